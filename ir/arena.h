@@ -1,0 +1,43 @@
+/* One arena owns a translation. Nothing is freed before the whole of it is. */
+#ifndef IR_ARENA_H
+#define IR_ARENA_H
+
+#include <stdarg.h>
+#include <stddef.h>
+
+typedef struct Arena Arena;
+
+Arena *arena_create(void);
+void arena_destroy(Arena *arena);
+
+/* Zeroed memory. Exits with a message if there is none left. */
+void *arena_alloc(Arena *arena, size_t bytes);
+char *arena_strdup(Arena *arena, const char *text);
+char *arena_strndup(Arena *arena, const char *text, size_t length);
+char *arena_printf(Arena *arena, const char *format, ...) __attribute__((format(printf, 2, 3)));
+char *arena_vprintf(Arena *arena, const char *format, va_list args)
+    __attribute__((format(printf, 2, 0)));
+
+#define NEW(arena, T) ((T *)arena_alloc((arena), sizeof(T)))
+#define NEW_ARRAY(arena, T, count) ((T *)arena_alloc((arena), sizeof(T) * (size_t)(count)))
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+/* A growing array. All zeros is the empty one. */
+#define VECTOR(T)                                                                                  \
+    struct {                                                                                       \
+        T *at; /* NOLINT(bugprone-macro-parentheses) */                                            \
+        size_t count, capacity;                                                                    \
+    }
+
+/* `item` must not itself push to `vector`. */
+#define PUSH(arena, vector, item)                                                                  \
+    ((vector).at = arena_reserve((arena), (vector).at, (vector).count, &(vector).capacity,         \
+                                 sizeof(*(vector).at)),                                            \
+     (vector).at[(vector).count] = (item), (void)(vector).count++)
+
+/* Returns `items`, moved if need be, with room for one more. */
+void *arena_reserve(Arena *arena, void *items, size_t count, size_t *capacity, size_t item_size);
+
+typedef VECTOR(const char *) StringVector;
+
+#endif

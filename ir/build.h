@@ -1,0 +1,64 @@
+/* Makes nodes. A builder gives each the current location, and appends statements to its list.
+ * Integer constants fold, and identities such as x + 0 and &p[0] simplify. */
+#ifndef IR_BUILD_H
+#define IR_BUILD_H
+
+#include "ir/module.h"
+
+typedef struct {
+    Module *module;
+    StmtList *list; /* may be NULL while only expressions are made */
+    Location at;
+} Builder;
+
+/* The same builder, appending to another list. */
+Builder builder_into(const Builder *b, StmtList *list);
+
+Type *scalar_type(const Builder *b, Scalar scalar);
+Var *new_var(const Builder *b, const char *name, Type *type, Storage storage);
+Var *copy_var(const Builder *b, const Var *var);
+Label *new_label(const Builder *b, const char *name);
+
+Expr *new_expr(const Builder *b, ExprKind kind, Type *type);
+Expr *copy_expr(const Builder *b, const Expr *expr); /* shallow, to be adjusted before use */
+Expr *int_expr(const Builder *b, Type *type, int64_t value); /* wraps to the type */
+Expr *i32_expr(const Builder *b, int32_t value);
+Expr *u32_expr(const Builder *b, uint32_t value);
+Expr *bool_expr(const Builder *b, bool value);
+Expr *float_expr(const Builder *b, Type *type, double value);
+Expr *zero_expr(const Builder *b, Type *type); /* of any type */
+Expr *var_expr(const Builder *b, Var *var);
+Expr *index_expr(const Builder *b, Expr *base, Expr *index);
+Expr *deref_expr(const Builder *b, Expr *pointer);
+Expr *member_expr(const Builder *b, Expr *base, Field *field);
+Expr *address_expr(const Builder *b, Expr *lvalue);
+Expr *volatile_expr(const Builder *b, Expr *lvalue);
+Expr *cast_expr(const Builder *b, Type *type, Expr *operand);
+Expr *bitcast_expr(const Builder *b, Type *type, Expr *operand);
+/* These three insert C's usual conversions where the operands need them. */
+Expr *unary_expr(const Builder *b, UnaryOp op, Expr *operand);
+Expr *binary_expr(const Builder *b, BinaryOp op, Expr *left, Expr *right);
+Expr *select_expr(const Builder *b, Expr *condition, Expr *then, Expr *otherwise);
+Expr *min_expr(const Builder *b, Expr *left, Expr *right);
+Expr *call_expr(const Builder *b, Function *function, ExprVector arguments);
+Expr *builtin_expr(const Builder *b, const Builtin *builtin, Type *result, ExprVector arguments);
+
+Stmt *new_stmt(const Builder *b, StmtKind kind); /* not appended */
+Stmt *add_stmt(const Builder *b, StmtKind kind);
+Stmt *add_declare(const Builder *b, Var *var, Expr *value); /* converts a scalar value */
+/* Declares a temporary that holds `value`, and gives the expression that reads it. */
+Expr *add_temporary(const Builder *b, const char *name, Expr *value);
+Stmt *add_assign(const Builder *b, Expr *target, Expr *value); /* converts a scalar value */
+Stmt *add_update(const Builder *b, Expr *target, BinaryOp op, Expr *operand);
+Stmt *add_call(const Builder *b, Expr *target, Expr *call);
+Stmt *add_barrier(const Builder *b);
+Stmt *add_return(const Builder *b, Expr *value);
+Stmt *add_goto(const Builder *b, Label *label);
+Stmt *add_label(const Builder *b, Label *label);
+/* The caller fills the bodies, with builder_into. */
+Stmt *add_if(const Builder *b, Expr *condition);
+Stmt *add_loop(const Builder *b, Expr *condition);
+/* for (counter = 0; counter < end; counter += stride), labelled `name`. */
+Stmt *add_counted_loop(const Builder *b, const char *name, Var *counter, Expr *end, int stride);
+
+#endif

@@ -1,0 +1,23 @@
+/* A hash map from pointers to pointers. It has no iteration, so no output depends on addresses. */
+#ifndef IR_MAP_H
+#define IR_MAP_H
+
+#include "ir/arena.h"
+
+#include <stdbool.h>
+
+/* `(Map){arena}` is the empty one. */
+typedef struct {
+    Arena *arena;
+    struct MapEntry *entries;
+    size_t count, capacity;
+} Map;
+
+void *map_get(const Map *map, const void *key); /* NULL if absent */
+void map_put(Map *map, const void *key, void *value);
+
+/* A map as a set. Adding says whether the key is new. */
+bool set_add(Map *set, const void *key);
+bool set_has(const Map *set, const void *key);
+
+#endif

@@ -1,0 +1,125 @@
+/* Functions, kernels, and the module that holds one translation. */
+#ifndef IR_MODULE_H
+#define IR_MODULE_H
+
+#include "ir/node.h"
+
+enum { CUDA_MAX_THREADS = 1024, CUDA_MAX_BLOCK_Z = 64, CUDA_DEFAULT_SHARED_BYTES = 48 * 1024 };
+
+typedef struct Kernel Kernel;
+
+typedef enum {
+    ROLE_HELPER, /* a device function, or one that a pass made; private to the output */
+    ROLE_TASK,
+    ROLE_KERNEL, /* one thread's code, until the passes make it the whole grid's */
+    ROLE_ENTRY,  /* callable from outside */
+    ROLE_TOP,    /* an entry that is also a top of synthesis, with interfaces */
+} FunctionRole;
+
+struct Function {
+    const char *name; /* a C identifier; the emitter makes it unique */
+    FunctionRole role;
+    Location at;
+    const char *comment; /* printed above it, or NULL */
+    Type *result;
+    VarVector parameters;
+    StmtList body;
+    unsigned effects; /* of a call to it; see function_update_effects */
+    bool is_recursive;
+    bool is_library; /* from our own headers: diagnostics point at its callers */
+    bool in_header;  /* defined by a file that the user includes */
+    InlineHint inline_hint;
+    Kernel *kernel; /* that it is, or is a part of; NULL for a helper */
+};
+
+typedef VECTOR(Function *) FunctionVector;
+
+/* PORTMERGE, for a pointer parameter, a stream's pointer, or a __shared__ array to export. */
+typedef struct {
+    Location at;
+    const char *name;
+    Var *var;
+    int port_id, port_core; /* -1 if absent */
+    bool has_offset, data_pack;
+    int64_t offset;
+} PortMerge;
+
+/* TRANSFER type=stream. */
+typedef struct {
+    Location at;
+    const char *name;
+    Var *local;   /* the __constant__ array */
+    Var *pointer; /* a parameter of the kernel, or a new one if `pointer_is_new` */
+    bool pointer_is_new;
+    Expr *chunk, *total; /* in elements; they may read parameters, and locals set from them */
+} Stream;
+
+/* The largest launch that a translation accepts. */
+typedef struct {
+    uint32_t extent[AXES];
+    uint32_t threads;
+    uint32_t shared_bytes; /* dynamic */
+} BlockBound;
+
+struct Kernel {
+    Function *function;
+    const char *symbol;          /* mangled */
+    const char *display_name;    /* such as "reduce<float, 256>" */
+    VarVector source_parameters; /* as declared; `function->parameters` may come to differ */
+    const char *refusal;         /* its first error; later passes skip a refused kernel */
+
+    /* From the source. Zero means not given. */
+    uint32_t grid_pragma[AXES];
+    uint32_t launch_bounds;
+    bool block_is_constant,
+        shared_bytes_are_constant; /* in all its launches, of which it has some */
+    BlockBound launched;           /* the largest of those */
+    unsigned num_cores;
+    bool pipeline;
+    Location coreinfo_at;
+    VECTOR(PortMerge) merges;
+    VECTOR(Stream) streams;
+
+    /* From the passes. */
+    BlockBound bound;
+    bool threads_communicate; /* atomics, fences or volatile order accesses between barriers */
+    bool blocks_communicate;  /* likewise through global memory, so blocks must not overlap */
+    bool takes_locks;         /* a thread may spin until another, or itself, releases a lock */
+    bool uses_dynamic_shared;
+    bool keeps_pointers; /* its pointers are C's, not objects and offsets: not synthesizable */
+    StringVector result_changing_pragmas; /* "file:line: text" */
+    uint64_t static_shared_bytes, stack_bytes;
+    /* What a launcher calls. Its parameters are source parameters, ones with a binding, and then
+     * the module's `launch` variables. */
+    Function *entry;
+};
+
+typedef struct {
+    Arena *arena;
+    Diagnostics *diag;
+    Types types;
+    const char *source;
+    StringVector includes;     /* the source's own #include lines, as written */
+    StringVector dependencies; /* every file that was read */
+    FunctionVector functions;  /* in the order of their making; some may become unreachable */
+    VECTOR(Kernel *) kernels;
+    VarVector globals; /* DEVICE and TABLE */
+
+    Type *dim3;
+    Var *thread_index[AXES], *block_index[AXES], *block_size[AXES], *grid_size[AXES];
+    /* Every `extern __shared__` array is a cast of this one's address. Its length stands in for
+     * each kernel's bound. */
+    Var *dynamic_shared;
+    /* Parameters that entries share. The last two are the range of blocks that a CPU worker runs.
+     */
+    struct {
+        Var *shared_bytes, *grid, *block, *first_block, *end_block;
+    } launch;
+} Module;
+
+Module *module_create(Arena *arena, Diagnostics *diag, const char *source);
+Function *module_add_function(Module *module, const char *name, Type *result, Location at);
+/* Makes `function`, whose parameters are complete, a kernel. */
+Kernel *module_add_kernel(Module *module, Function *function, const char *symbol);
+
+#endif

@@ -1,0 +1,36 @@
+/* Small facts about nodes. */
+#ifndef IR_QUERY_H
+#define IR_QUERY_H
+
+#include "ir/module.h"
+
+bool expr_is_int(const Expr *expr, int64_t value);
+bool expr_is_var(const Expr *expr, const Var *var);
+bool expr_is_lvalue(const Expr *expr);
+bool expr_equal(const Expr *a, const Expr *b);
+bool expr_mentions(Expr *expr, const Var *var);
+bool stmt_mentions(Stmt *stmt, const Var *var);
+
+/* The variable that an lvalue is a part of; NULL if it is reached through a pointer. */
+Var *lvalue_owner(const Expr *lvalue);
+/* The variable that an lvalue or a pointer is an offset from: `a` in a[i].f, &a[i] and a + 1,
+ * whether `a` is an array or a pointer. NULL if there is no single one. */
+Var *access_root(const Expr *expr);
+
+Expr *stmt_target(const Stmt *stmt);           /* what an ASSIGN or a CALL stores to; else NULL */
+const Builtin *stmt_builtin(const Stmt *stmt); /* what a CALL calls, if a primitive */
+bool stmt_is_builtin(const Stmt *stmt, BuiltinOp op);
+bool stmt_is_jump(const Stmt *stmt);
+
+/* Effects, with those of callees. Reading threadIdx counts as EFFECT_PER_THREAD. */
+unsigned call_effects(const Expr *call);
+unsigned expr_effects(Expr *expr);
+unsigned stmt_effects(Stmt *stmt);
+/* Sets `effects` from the body. Callees come first; a recursive function has every effect but
+ * EFFECT_SYNC unless its body shows that too. */
+void function_update_effects(Function *function);
+
+/* `root` and all that it can call, callees first. */
+FunctionVector reachable_functions(Arena *arena, Function *root);
+
+#endif

@@ -1,0 +1,28 @@
+/* What the user asked of a translation. */
+#ifndef PASSES_OPTIONS_H
+#define PASSES_OPTIONS_H
+
+#include "ir/module.h"
+
+typedef enum { TARGET_HLS, TARGET_CPU } Target;
+
+typedef struct {
+    Target target;
+    uint32_t block[AXES];  /* --block; zeros if absent */
+    bool has_shared_bytes; /* --shared-bytes */
+    uint32_t shared_bytes;
+    bool no_alias; /* --no-alias */
+    /* Kernels are launched by an unchanged host program. */
+    bool whole_program;
+    struct {
+        bool enabled; /* FCUDA's ABI instead of ours */
+        bool param_core, wrapper;
+    } fcuda;
+    const char *dump_after; /* a pass's name, "import", or NULL */
+    FILE *dump_stream;
+} PassOptions;
+
+/* A pass works on one kernel. If it reports an error, that kernel is refused. */
+typedef void KernelPass(Module *module, Kernel *kernel, const PassOptions *options);
+
+#endif

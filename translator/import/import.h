@@ -1,0 +1,20 @@
+/* Reads CUDA, or one of FCUDA's kernel files, into the IR. Only this folder knows libclang. */
+#ifndef TRANSLATOR_IMPORT_IMPORT_H
+#define TRANSLATOR_IMPORT_IMPORT_H
+
+#include "ir/module.h"
+
+typedef struct {
+    const char *source;
+    StringVector linked_sources; /* -rdc: files that may define what `source` only declares */
+    StringVector flags;          /* -I, -D, -U, -std= and -include, as clang takes them */
+    StringVector kernel_names;   /* --kernel; empty for all */
+    const char *prefix;          /* where cudac2c is installed: its headers are below it */
+    bool is_fcuda;               /* preprocess as the `fcuda` command does */
+} ImportOptions;
+
+/* Gives the kernels and all that they use. A kernel with an error has its `refusal` set, and the
+ * others can go on through the passes. NULL if the file does not parse. */
+Module *import_source(Arena *arena, Diagnostics *diag, const ImportOptions *options);
+
+#endif

@@ -1,0 +1,26 @@
+/* One source file to C text: import, the passes, and the emitters. */
+#ifndef TRANSLATOR_TRANSLATE_H
+#define TRANSLATOR_TRANSLATE_H
+
+#include "translator/import/import.h"
+
+#include "passes/options.h"
+
+typedef struct {
+    ImportOptions import;
+    PassOptions passes;
+    const char *header_name;   /* by which the source includes the header */
+    const char *module_symbol; /* if set, `source` also defines a Cudac2cModule of this name */
+} TranslateOptions;
+
+typedef struct {
+    const char *source;
+    const char *header; /* NULL under FCUDA's ABI and with `module_symbol` */
+    const Module *module;
+} Translation;
+
+/* Returns false after reporting every error that it can find. */
+bool translate(Arena *arena, Diagnostics *diag, const TranslateOptions *options,
+               Translation *result);
+
+#endif
