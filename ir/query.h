@@ -26,8 +26,8 @@ bool stmt_is_jump(const Stmt *stmt);
 unsigned call_effects(const Expr *call);
 unsigned expr_effects(Expr *expr);
 unsigned stmt_effects(Stmt *stmt);
-/* Sets `effects` from the body. Callees come first; a recursive function has every effect but
- * EFFECT_SYNC unless its body shows that too. */
+/* Sets `effects` from the body. Callees come first. A recursive function is taken to read, write
+ * and vary whatever its body shows. */
 void function_update_effects(Function *function);
 
 /* `root` and all that it can call, callees first. */

@@ -1,0 +1,152 @@
+/* Makes variables, constants, accesses and calls. Operators are in build_operator.c. */
+#include "ir/build.h"
+#include "ir/query.h"
+
+#include <assert.h>
+
+Type *scalar_type(const Builder *b, Scalar scalar) {
+    return type_scalar(&b->module->types, scalar);
+}
+
+Var *new_var(const Builder *b, const char *name, Type *type, Storage storage) {
+    return copy_var(b, &(Var){.name = name, .type = type, .storage = storage, .at = b->at});
+}
+
+Var *copy_var(const Builder *b, const Var *var) {
+    Var *copy = NEW(b->module->arena, Var);
+    *copy = *var;
+    return copy;
+}
+
+Label *new_label(const Builder *b, const char *name) {
+    Label *label = NEW(b->module->arena, Label);
+    label->name = name;
+    return label;
+}
+
+Expr *new_expr(const Builder *b, ExprKind kind, Type *type) {
+    Expr *expr = NEW(b->module->arena, Expr);
+    expr->kind = kind;
+    expr->type = type;
+    expr->at = b->at;
+    return expr;
+}
+
+Expr *copy_expr(const Builder *b, const Expr *expr) {
+    Expr *copy = NEW(b->module->arena, Expr);
+    *copy = *expr;
+    return copy;
+}
+
+static int64_t wrap(const Type *type, int64_t value) {
+    if (type->kind == TYPE_BOOL)
+        return value != 0;
+    if (type->size == 8)
+        return value;
+    uint64_t range = (uint64_t)1 << (8 * type->size);
+    uint64_t bits = (uint64_t)value & (range - 1);
+    return (int64_t)(type->is_signed && bits >= range / 2 ? bits - range : bits);
+}
+
+Expr *int_expr(const Builder *b, Type *type, int64_t value) {
+    assert(type_is_integer(type) || type->kind == TYPE_POINTER);
+    Expr *expr = new_expr(b, EXPR_INT, type);
+    expr->integer.value = wrap(type, value);
+    return expr;
+}
+
+Expr *i32_expr(const Builder *b, int32_t value) {
+    return int_expr(b, scalar_type(b, SCALAR_I32), value);
+}
+
+Expr *u32_expr(const Builder *b, uint32_t value) {
+    return int_expr(b, scalar_type(b, SCALAR_U32), value);
+}
+
+Expr *bool_expr(const Builder *b, bool value) {
+    return int_expr(b, scalar_type(b, SCALAR_BOOL), value);
+}
+
+Expr *float_expr(const Builder *b, Type *type, double value) {
+    Expr *expr = new_expr(b, EXPR_FLOAT, type);
+    expr->real = type->size == 4 ? (float)value : value;
+    return expr;
+}
+
+Expr *zero_expr(const Builder *b, Type *type) {
+    if (type->kind == TYPE_FLOAT)
+        return float_expr(b, type, 0);
+    return type_is_scalar(type) ? int_expr(b, type, 0) : new_expr(b, EXPR_AGGREGATE, type);
+}
+
+Expr *var_expr(const Builder *b, Var *var) {
+    Expr *expr = new_expr(b, EXPR_VAR, var->type);
+    expr->var = var;
+    return expr;
+}
+
+Expr *index_expr(const Builder *b, Expr *base, Expr *index) {
+    assert(base->type->element && type_is_integer(index->type));
+    if (expr_is_int(index, 0)) {
+        if (base->kind == EXPR_ADDRESS)
+            return base->unary.operand;
+        if (base->kind == EXPR_BINARY && base->binary.op == OP_ADD)
+            return index_expr(b, base->binary.left, base->binary.right);
+    }
+    if (base->kind == EXPR_ADDRESS && base->unary.operand->kind == EXPR_INDEX &&
+        expr_is_int(base->unary.operand->index.index, 0))
+        base = base->unary.operand->index.base;
+    Expr *expr = new_expr(b, EXPR_INDEX, base->type->element);
+    expr->index.base = base;
+    expr->index.index = index;
+    expr->is_volatile = base->type->kind == TYPE_ARRAY && base->is_volatile;
+    return expr;
+}
+
+Expr *deref_expr(const Builder *b, Expr *pointer) {
+    return index_expr(b, pointer, i32_expr(b, 0));
+}
+
+Expr *member_expr(const Builder *b, Expr *base, Field *field) {
+    assert(base->type->kind == TYPE_RECORD);
+    if (base->kind == EXPR_AGGREGATE && !base->type->is_union && !field->bit_width)
+        for (size_t i = 0; i < base->type->fields.count; i++)
+            if (base->type->fields.at[i] == field)
+                return i < base->items.count ? base->items.at[i] : zero_expr(b, field->type);
+    Expr *expr = new_expr(b, EXPR_MEMBER, field->type);
+    expr->member.base = base;
+    expr->member.field = field;
+    expr->is_volatile = base->is_volatile;
+    return expr;
+}
+
+Expr *address_expr(const Builder *b, Expr *lvalue) {
+    if (lvalue->kind == EXPR_INDEX && lvalue->index.base->type->kind == TYPE_POINTER &&
+        expr_is_int(lvalue->index.index, 0))
+        return lvalue->index.base;
+    Expr *expr = new_expr(b, EXPR_ADDRESS, type_pointer(&b->module->types, lvalue->type));
+    expr->unary.operand = lvalue;
+    return expr;
+}
+
+Expr *volatile_expr(const Builder *b, Expr *lvalue) {
+    if (lvalue->is_volatile || !expr_is_lvalue(lvalue))
+        return lvalue;
+    Expr *expr = copy_expr(b, lvalue);
+    expr->is_volatile = true;
+    return expr;
+}
+
+Expr *call_expr(const Builder *b, Function *function, ExprVector arguments) {
+    Expr *expr = new_expr(b, EXPR_CALL, function->result);
+    expr->call.function = function;
+    expr->call.arguments = arguments;
+    return expr;
+}
+
+Expr *builtin_expr(const Builder *b, const Builtin *builtin, Type *result, ExprVector arguments) {
+    Expr *expr = new_expr(b, EXPR_CALL, result);
+    expr->call.builtin = builtin;
+    expr->call.arguments = arguments;
+    return expr;
+}

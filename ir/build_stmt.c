@@ -1,0 +1,134 @@
+/* Makes statements and their lists. */
+#include "ir/build.h"
+
+void stmts_append(StmtList *list, Stmt *stmt) {
+    stmt->next = NULL;
+    stmts_splice(list, (StmtList){stmt, stmt});
+}
+
+void stmts_prepend(StmtList *list, Stmt *stmt) {
+    stmt->next = list->first;
+    list->first = stmt;
+    if (!list->last)
+        list->last = stmt;
+}
+
+void stmts_splice(StmtList *list, StmtList tail) {
+    if (!tail.first)
+        return;
+    if (list->last)
+        list->last->next = tail.first;
+    else
+        list->first = tail.first;
+    list->last = tail.last;
+}
+
+Stmt *stmts_take_first(StmtList *list) {
+    Stmt *stmt = list->first;
+    if (stmt) {
+        list->first = stmt->next;
+        if (!list->first)
+            list->last = NULL;
+        stmt->next = NULL;
+    }
+    return stmt;
+}
+
+Builder builder_into(const Builder *b, StmtList *list) {
+    return (Builder){b->module, list, b->at};
+}
+
+Stmt *new_stmt(const Builder *b, StmtKind kind) {
+    Stmt *stmt = NEW(b->module->arena, Stmt);
+    stmt->kind = kind;
+    stmt->at = b->at;
+    return stmt;
+}
+
+Stmt *add_stmt(const Builder *b, StmtKind kind) {
+    Stmt *stmt = new_stmt(b, kind);
+    stmts_append(b->list, stmt);
+    return stmt;
+}
+
+static Expr *converted(const Builder *b, Type *type, Expr *value) {
+    return value && type_is_scalar(type) ? cast_expr(b, type, value) : value;
+}
+
+Stmt *add_declare(const Builder *b, Var *var, Expr *value) {
+    Stmt *stmt = add_stmt(b, STMT_DECLARE);
+    stmt->declare.var = var;
+    stmt->declare.value = converted(b, var->type, value);
+    return stmt;
+}
+
+Expr *add_temporary(const Builder *b, const char *name, Expr *value) {
+    Var *var = new_var(b, name, value->type, STORAGE_LOCAL);
+    var->is_temporary = true;
+    add_declare(b, var, value);
+    return var_expr(b, var);
+}
+
+Stmt *add_assign(const Builder *b, Expr *target, Expr *value) {
+    Stmt *stmt = add_stmt(b, STMT_ASSIGN);
+    stmt->assign.target = target;
+    stmt->assign.value = converted(b, target->type, value);
+    return stmt;
+}
+
+Stmt *add_update(const Builder *b, Expr *target, BinaryOp op, Expr *operand) {
+    return add_assign(b, target, op == OP_NONE ? operand : binary_expr(b, op, target, operand));
+}
+
+Stmt *add_call(const Builder *b, Expr *target, Expr *call) {
+    Stmt *stmt = add_stmt(b, STMT_CALL);
+    stmt->call.target = target;
+    stmt->call.call = call;
+    return stmt;
+}
+
+Stmt *add_barrier(const Builder *b) {
+    Type *nothing = scalar_type(b, SCALAR_VOID);
+    return add_call(b, NULL,
+                    builtin_expr(b, builtin_for(BUILTIN_BARRIER), nothing, (ExprVector){0}));
+}
+
+Stmt *add_return(const Builder *b, Expr *value) {
+    Stmt *stmt = add_stmt(b, STMT_RETURN);
+    stmt->value = value;
+    return stmt;
+}
+
+Stmt *add_goto(const Builder *b, Label *label) {
+    Stmt *stmt = add_stmt(b, STMT_GOTO);
+    stmt->label = label;
+    return stmt;
+}
+
+Stmt *add_label(const Builder *b, Label *label) {
+    Stmt *stmt = add_stmt(b, STMT_LABEL);
+    stmt->label = label;
+    return stmt;
+}
+
+Stmt *add_if(const Builder *b, Expr *condition) {
+    Stmt *stmt = add_stmt(b, STMT_IF);
+    stmt->branch.condition = converted(b, scalar_type(b, SCALAR_BOOL), condition);
+    return stmt;
+}
+
+Stmt *add_loop(const Builder *b, Expr *condition) {
+    Stmt *stmt = add_stmt(b, STMT_LOOP);
+    stmt->loop.condition = converted(b, scalar_type(b, SCALAR_BOOL), condition);
+    return stmt;
+}
+
+Stmt *add_counted_loop(const Builder *b, const char *name, Var *counter, Expr *end, int stride) {
+    Expr *count = var_expr(b, counter);
+    add_declare(b, counter, i32_expr(b, 0));
+    Stmt *loop = add_loop(b, binary_expr(b, OP_LT, count, end));
+    loop->loop.name = name;
+    Builder step = builder_into(b, &loop->loop.step);
+    add_update(&step, count, OP_ADD, i32_expr(b, stride));
+    return loop;
+}

@@ -1,0 +1,68 @@
+/* Substitutes for variables, and copies statements. */
+#include "ir/walk.h"
+
+static Expr *replace_var(const Builder *b, Expr *expr, void *values) {
+    Expr *value = expr->kind == EXPR_VAR ? map_get(values, expr->var) : NULL;
+    if (!value)
+        return expr;
+    return expr->is_volatile ? volatile_expr(b, value) : value;
+}
+
+Expr *substitute(const Builder *b, Expr *expr, const Map *values) {
+    return rewrite_expr(b, expr, replace_var, (void *)values);
+}
+
+static bool replace_declared(Stmt *stmt, void *values) {
+    Expr *value = stmt->kind == STMT_DECLARE ? map_get(values, stmt->declare.var) : NULL;
+    if (value && value->kind == EXPR_VAR)
+        stmt->declare.var = value->var;
+    return true;
+}
+
+void substitute_stmts(const Builder *b, StmtList list, const Map *values) {
+    rewrite_exprs(b, list, replace_var, (void *)values);
+    visit_stmts(list, (Visitor){replace_declared, NULL, (void *)values});
+}
+
+static Stmt *copy_tree(const Builder *b, const Stmt *stmt, Map *labels) {
+    Stmt *copy = new_stmt(b, stmt->kind);
+    *copy = *stmt;
+    copy->next = NULL;
+    if (stmt->kind == STMT_LABEL) {
+        map_put(labels, stmt->label, new_label(b, stmt->label->name));
+    } else if (stmt->kind == STMT_TASK) {
+        copy->task = NEW(b->module->arena, Task);
+        *copy->task = *stmt->task;
+    } else if (stmt->kind == STMT_LOOP && stmt->loop.counter) {
+        copy->loop.counter = copy_tree(b, stmt->loop.counter, labels);
+    }
+    StmtList *lists[MAX_STMT_PARTS];
+    for (size_t i = 0, count = stmt_lists(copy, lists); i < count; i++) {
+        StmtList original = *lists[i];
+        *lists[i] = (StmtList){0};
+        FOR_STMTS(inner, original)
+            stmts_append(lists[i], copy_tree(b, inner, labels));
+    }
+    return copy;
+}
+
+static bool relabel(Stmt *stmt, void *labels) {
+    if ((stmt->kind == STMT_LABEL || stmt->kind == STMT_GOTO) && map_get(labels, stmt->label))
+        stmt->label = map_get(labels, stmt->label);
+    return true;
+}
+
+StmtList copy_stmts(const Builder *b, StmtList list) {
+    Map labels = {b->module->arena};
+    StmtList copy = {0};
+    FOR_STMTS(stmt, list)
+        stmts_append(&copy, copy_tree(b, stmt, &labels));
+    visit_stmts(copy, (Visitor){relabel, NULL, &labels});
+    return copy;
+}
+
+Stmt *copy_stmt(const Builder *b, Stmt *stmt) {
+    Stmt alone = *stmt;
+    alone.next = NULL;
+    return copy_stmts(b, (StmtList){&alone, &alone}).first;
+}
