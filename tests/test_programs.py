@@ -1,0 +1,23 @@
+"""Every program below tests/programs checks itself, on every target that it does not opt out of."""
+
+import pytest
+
+from harness import TARGETS, assert_passed, assert_synthesizable, find_cases
+
+CASES = find_cases("programs", TARGETS)
+
+
+@pytest.mark.parametrize(
+    ("case", "target"),
+    [pytest.param(c, target, id=f"{c.name}-{target}") for c in CASES for target in c.targets],
+)
+def test_runs(cudac2c, case, target):
+    assert_passed(cudac2c("run", case.path, "--target", target, *case.flags))
+
+
+@pytest.mark.parametrize("case", [c for c in CASES if "hls" in c.targets], ids=lambda c: c.name)
+def test_is_synthesizable(cudac2c, case, tmp_path):
+    output = tmp_path / "out.c"
+    result = cudac2c(case.path, "-o", output, *case.flags)
+    assert result.returncode == 0, str(result)
+    assert_synthesizable(output)
