@@ -37,8 +37,10 @@
 
 /* clang has managed variables only for HIP. Here, the host's copy is the device's storage. */
 #ifndef __managed__
-#ifdef __CUDACC__
+#if defined(__CUDAC2C_TRANSLATE__) || defined(__CUDA_ARCH__)
 #define __managed__ __device__ __attribute__((annotate("cuda_managed")))
+#elif defined(__CUDACC__)
+#define __managed__ __device__ __attribute__((section("cudac2c_managed")))
 #else
 #define __managed__
 #endif

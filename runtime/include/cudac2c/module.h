@@ -74,6 +74,8 @@ typedef struct {
     const Cudac2cKernel *kernels;
     size_t variable_count;
     const Cudac2cVariable *variables;
+    /* NULL, or completes initial values that hold addresses. Called after `address` is stored. */
+    void (*initialize)(void);
 } Cudac2cModule;
 
 /* Stops the running kernel: a failed assert, or __trap() when `condition` is NULL. */

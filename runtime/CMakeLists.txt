@@ -1,0 +1,19 @@
+# What users' programs include and link. The build tree links to the headers, so edits show at once.
+set(home lib/cudac2c)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${home})
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/${home}/include SYMBOLIC)
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/fcuda ${PROJECT_BINARY_DIR}/include SYMBOLIC)
+install(DIRECTORY include/ DESTINATION ${home}/include)
+install(DIRECTORY fcuda/ DESTINATION include)
+
+find_package(Threads REQUIRED)
+cudac2c_folder_library(cudac2c_runtime Threads::Threads m)
+target_include_directories(cudac2c_runtime PUBLIC include)
+# It has CUDA's name, so that `-L PREFIX/lib/cudac2c -lcudart` works with any linker driver.
+set_target_properties(cudac2c_runtime PROPERTIES
+  OUTPUT_NAME cudart
+  POSITION_INDEPENDENT_CODE ON
+  ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${home})
+# Users' programs run on it, so it is optimized in every build.
+target_compile_options(cudac2c_runtime PRIVATE -O2)
+install(TARGETS cudac2c_runtime ARCHIVE DESTINATION ${home})

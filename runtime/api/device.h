@@ -1,0 +1,54 @@
+/* The simulated device, as the API and `verify` see it: its lock, its memory and its errors. */
+#ifndef RUNTIME_API_DEVICE_H
+#define RUNTIME_API_DEVICE_H
+
+#include "cuda_runtime_api.h"
+#include "cudac2c/unit.h"
+
+#include <stdbool.h>
+
+/* One recursive lock guards all of the runtime's state. It is held throughout a launch, so a
+ * launcher may call anything here, but only from its own thread. */
+void cudac2c_lock(void);
+void cudac2c_unlock(void);
+
+typedef enum {
+    REGION_DEVICE,
+    REGION_MANAGED,
+    REGION_PINNED,
+    REGION_REGISTERED, /* cudaHostRegister */
+    REGION_ARRAY,      /* a cudaArray's texels */
+    REGION_VARIABLE,   /* __device__, __constant__ or __managed__ */
+    REGION_DESCRIPTOR, /* a Cudac2cTexture */
+} Cudac2cRegionKind;
+
+/* Memory that a kernel may use. Regions do not overlap, and all but registered ones and managed
+ * variables are 256-byte aligned. */
+typedef struct {
+    unsigned char *base;
+    size_t size;
+    Cudac2cRegionKind kind;
+    const char *name;            /* a variable's, or NULL */
+    const Cudac2cLayout *layout; /* of a variable's element, or NULL */
+} Cudac2cRegion;
+
+/* All regions in address order. Valid while the lock is held and nothing is allocated or freed. */
+const Cudac2cRegion *cudac2c_regions(size_t *count);
+/* The one that holds `address`, or NULL. Valid as long, and safe from any thread meanwhile. */
+const Cudac2cRegion *cudac2c_find_region(const void *address);
+
+/* Runs one target's kernel to its end, on a large enough stack. Gives cudaSuccess, or prints why
+ * not and gives:
+ *   cudaErrorInvalidDeviceFunction   the target refused the kernel; nothing ran
+ *   cudaErrorLaunchOutOfResources    the launch is beyond the kernel's bounds; nothing ran
+ *   cudaErrorAssert, cudaErrorLaunchFailure   cudac2c_kernel_abort was called
+ *   cudaErrorIllegalAddress          the kernel crashed
+ * It records no error: the API does that with what the launcher returns. The last three are sticky:
+ * every later call fails until cudaDeviceReset. The first two end the program with status 1. */
+cudaError_t cudac2c_run_kernel(const Cudac2cModule *module, const Cudac2cKernel *kernel,
+                               const Cudac2cLaunch *launch);
+
+/* Prints "cudac2c: error: ..." to standard error. */
+void cudac2c_print_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+#endif

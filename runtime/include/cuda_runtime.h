@@ -1,0 +1,27 @@
+/* All that a .cu file can use with no #include. C and C++ files include it for the runtime API. */
+#ifndef CUDAC2C_CUDA_RUNTIME_H
+#define CUDAC2C_CUDA_RUNTIME_H
+/* Programs test for this macro to see whether the runtime is declared. */
+#define __CUDA_RUNTIME_H__
+
+#include "host_defines.h"
+#include "vector_functions.h"
+#include "vector_types.h"
+
+#include "cuda_runtime_api.h"
+#include "driver_functions.h"
+
+#ifdef __cplusplus
+#include "channel_descriptor.h"
+#include "cudac2c/api_overloads.h"
+#include "cudac2c/texture_references.h"
+#endif
+
+#ifdef __CUDACC__
+#define __CUDACC_VER_MAJOR__ 11
+#define __CUDACC_VER_MINOR__ 8
+#define __CUDACC_VER_BUILD__ 0
+#include "cudac2c/device/all.h"
+#endif
+
+#endif

@@ -1,0 +1,2 @@
+/* Where later releases of CUDA keep this header. */
+#include "../nvToolsExt.h"

@@ -1,0 +1,35 @@
+# libclang, LLVM and the clang that builds users' programs all come from one installation.
+find_program(LLVM_CONFIG NAMES llvm-config-19 llvm-config-20 llvm-config-21 llvm-config REQUIRED)
+foreach(query version includedir libdir bindir)
+  execute_process(COMMAND ${LLVM_CONFIG} --${query} OUTPUT_VARIABLE llvm_${query}
+                  OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+endforeach()
+string(REGEX MATCH "^[0-9]+" llvm_major ${llvm_version})
+if(llvm_major LESS 19)
+  message(FATAL_ERROR "cudac2c needs LLVM 19 or later, but ${LLVM_CONFIG} is ${llvm_version}. "
+                      "Install clang-19, libclang-19-dev and llvm-19-dev, or set LLVM_CONFIG.")
+endif()
+find_library(LIBCLANG NAMES clang PATHS ${llvm_libdir} NO_DEFAULT_PATH REQUIRED)
+find_library(LIBLLVM NAMES LLVM LLVM-${llvm_major} PATHS ${llvm_libdir} NO_DEFAULT_PATH REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "/cli/[^/]*_main\\.c$")
+add_library(cudac2c_translator STATIC ${sources})
+target_include_directories(cudac2c_translator SYSTEM PUBLIC ${llvm_includedir})
+target_compile_definitions(cudac2c_translator PUBLIC
+  CUDAC2C_VERSION="${PROJECT_VERSION}"
+  CUDAC2C_CLANG="${llvm_bindir}/clang"
+  CUDAC2C_CLANG_RESOURCES="${llvm_libdir}/clang/${llvm_major}")
+target_link_libraries(cudac2c_translator PUBLIC
+  cudac2c_passes $<TARGET_NAME_IF_EXISTS:cudac2c_pragma> ${LIBCLANG} ${LIBLLVM})
+
+# cli/NAME_main.c is the command NAME.
+file(GLOB mains CONFIGURE_DEPENDS cli/*_main.c)
+foreach(main ${mains})
+  get_filename_component(command ${main} NAME)
+  string(REPLACE "_main.c" "" command ${command})
+  add_executable(${command} ${main})
+  target_link_libraries(${command} PRIVATE cudac2c_translator)
+  set_target_properties(${command} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS ${command} RUNTIME DESTINATION bin)
+endforeach()
