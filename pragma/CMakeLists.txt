@@ -1,0 +1,1 @@
+cudac2c_folder_library(cudac2c_pragma cudac2c_ir)
