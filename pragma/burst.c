@@ -12,7 +12,8 @@ bool has_item_per_pointer(const Names *names, const Directive *directive, Key ke
         diag_error(names->module->diag, setting->at, "`%s` has %zu item%s, but `pointer` has %zu",
                    key_name(key), setting->items.count, setting->items.count == 1 ? "" : "s",
                    wanted);
-        diag_note(names->module->diag, "give one for each pointer, as in `%s=[a|b]`", key_name(key));
+        diag_note(names->module->diag, "give one for each pointer, as in `%s=[a|b]`",
+                  key_name(key));
     }
     return setting->items.count == wanted;
 }
@@ -30,8 +31,8 @@ Expr *size_value(const Names *names, Key key, Tokens tokens) {
 
 /* For `matrix.elements` this gives `matrix`. */
 static Var *off_chip_variable(const Names *names, Tokens tokens) {
-    const char *name =
-        name_value(names, KEY_POINTER, token_is(tokens, 1, ".") ? tokens_slice(tokens, 0, 1) : tokens);
+    const char *name = name_value(names, KEY_POINTER,
+                                  token_is(tokens, 1, ".") ? tokens_slice(tokens, 0, 1) : tokens);
     if (!name)
         return NULL;
     const Expr *named = names->find(names->context, name);
@@ -41,7 +42,8 @@ static Var *off_chip_variable(const Names *names, Tokens tokens) {
         return var;
     diag_error(names->module->diag, tokens.at[0].at,
                named ? "`%s` is not a pointer to off-chip memory" : "unknown pointer `%s`", name);
-    diag_note(names->module->diag, "name the pointer parameter that the statement copies from or to");
+    diag_note(names->module->diag,
+              "name the pointer parameter that the statement copies from or to");
     return NULL;
 }
 
@@ -99,7 +101,9 @@ static bool mentions_alias(const PointerUse *use, Expr *expr) {
 static bool collect_alias(Stmt *stmt, void *context) {
     PointerUse *use = context;
     const Expr *target = stmt_target(stmt);
-    Var *var = stmt->kind == STMT_DECLARE ? stmt->declare.var : target ? lvalue_owner(target) : NULL;
+    Var *var = stmt->kind == STMT_DECLARE ? stmt->declare.var
+               : target                   ? lvalue_owner(target)
+                                          : NULL;
     if (!var || !type_holds_pointer(var->type))
         return true;
     bool is_derived = false;
@@ -116,8 +120,7 @@ static bool collect_alias(Stmt *stmt, void *context) {
 /* The part of an lvalue that says which object it is in: no index is part of that. */
 static Expr *object_of(Expr *lvalue) {
     while (lvalue->kind == EXPR_INDEX || lvalue->kind == EXPR_MEMBER ||
-           lvalue->kind == EXPR_ADDRESS || lvalue->kind == EXPR_CAST ||
-           lvalue->kind == EXPR_BINARY)
+           lvalue->kind == EXPR_ADDRESS || lvalue->kind == EXPR_CAST || lvalue->kind == EXPR_BINARY)
         lvalue = expr_operand(lvalue, 0);
     return lvalue;
 }
@@ -156,7 +159,8 @@ static void check_burst(const Names *names, const BurstItem *item) {
     PointerUse use = find_use(names, item);
     bool says_write = item->direction == DIRECTION_WRITE;
     if (!use.mentions) {
-        diag_error(diag, item->pointer_at, "the statement on line %u does not use `%s`", line, name);
+        diag_error(diag, item->pointer_at, "the statement on line %u does not use `%s`", line,
+                   name);
         diag_note(diag, "list the pointers in the order of the statements that use them");
     } else if (item->direction != DIRECTION_UNSTATED && says_write != use.stores &&
                (use.stores || !use.passes_on)) {

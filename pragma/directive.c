@@ -73,7 +73,8 @@ static bool ends_value(Tokens tokens, size_t start, size_t index) {
         return true;
     if (index == start)
         return false;
-    bool starts_group = token_is_word(tokens, index, "comp") || token_is_word(tokens, index, "trans");
+    bool starts_group =
+        token_is_word(tokens, index, "comp") || token_is_word(tokens, index, "trans");
     return starts_group || token_is(tokens, index - 1, "]") ||
            (tokens.at[index - 1].kind != TOKEN_SYMBOL && !token_is(tokens, index - 1, "sizeof"));
 }
@@ -152,7 +153,8 @@ static void parse_value(Parser *parser, Setting *setting) {
         reject_setting(parser, setting, "has brackets that do not balance");
     else if (value.count == 0)
         reject_setting(parser, setting, "has no value");
-    else if (!split_items(parser->macros->arena, setting, expand_value(parser, setting->key, value)))
+    else if (!split_items(parser->macros->arena, setting,
+                          expand_value(parser, setting->key, value)))
         reject_setting(parser, setting, "has an empty item");
     else if (KEYS[setting->key].form != FORM_LIST && setting->items.count != 1)
         reject_setting(parser, setting, "takes exactly one value");
@@ -201,7 +203,8 @@ static void parse_setting(Parser *parser) {
         return;
     }
     parse_value(parser, setting);
-    if (earlier.is_given && !is_group && !setting->is_faulty && !settings_equal(&earlier, setting)) {
+    if (earlier.is_given && !is_group && !setting->is_faulty &&
+        !settings_equal(&earlier, setting)) {
         diag_error(parser->diag, token->at, "`%s` is given two different values", key_name(key));
         diag_note(parser->diag, "remove one of them");
     }

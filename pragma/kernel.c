@@ -130,7 +130,8 @@ static void resolve_merge(const Names *names, PortMerge *merge) {
         return;
     }
     for (const PortMerge *other = kernel->merges.at; other < merge; other++) {
-        if (other->var && other->port_id == merge->port_id && other->var->type != merge->var->type) {
+        if (other->var && other->port_id == merge->port_id &&
+            other->var->type != merge->var->type) {
             diag_error(diag, merge->at, "`%s` and `%s` share port %d, but point to different types",
                        other->name, merge->name, merge->port_id);
             diag_note(diag, "give `%s` a port_id of its own", merge->name);

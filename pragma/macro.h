@@ -1,4 +1,5 @@
-/* Expands macros in a pragma, which the C preprocessor leaves alone and libclang has no call for. */
+/* Expands macros in a pragma, which the C preprocessor leaves alone and libclang has no call for.
+ */
 #ifndef PRAGMA_MACRO_H
 #define PRAGMA_MACRO_H
 

@@ -20,7 +20,8 @@ static void place_candidate(Region *region) {
     StmtList body = region->candidate;
     region->candidate = (StmtList){0};
     region->has_candidate = false;
-    bool is_barrier = body.first && !body.first->next && stmt_is_builtin(body.first, BUILTIN_BARRIER);
+    bool is_barrier =
+        body.first && !body.first->next && stmt_is_builtin(body.first, BUILTIN_BARRIER);
     size_t index = is_barrier ? region->end_item : region->first_item + region->copies++;
     BurstItem *item = index < region->end_item ? &region->pragmas->bursts.at[index] : NULL;
     if (!item || !item->size) {
@@ -79,8 +80,8 @@ static void compare_ends(const Region *region, const Directive *end) {
         if (key == KEY_NAME || !last->is_given || last->is_faulty || region->begin->is_faulty ||
             settings_equal(first, last))
             continue;
-        diag_warning(diag_of(region), last->at, "`%s` differs from the task's `begin`, and is ignored",
-                     key_name(key));
+        diag_warning(diag_of(region), last->at,
+                     "`%s` differs from the task's `begin`, and is ignored", key_name(key));
         diag_note(diag_of(region), "only the keys on `begin` count, and `end` needs none");
     }
 }
@@ -117,7 +118,8 @@ static void report_stray_end(const Region *region, const Directive *directive) {
     if (open) {
         diag_error(diag_of(region), directive->at,
                    "this `end` is not within the same braces as the `begin` of `%s`", open->name);
-        diag_note(diag_of(region), "a task holds whole statements: move the `end` out of this block");
+        diag_note(diag_of(region),
+                  "a task holds whole statements: move the `end` out of this block");
     } else {
         diag_error(diag_of(region), directive->at, "this `end` has no `begin`");
         diag_note(diag_of(region), "begin the task earlier within the same braces");
@@ -137,8 +139,8 @@ static void end_task(Region *region, const Directive *directive) {
     if ((directive->kind != DIRECTIVE_END && directive->kind != region->begin->kind) ||
         (name && open != UNNAMED && strcmp(name, open) != 0)) {
         const char *kind = directive_name(region->begin->kind);
-        diag_error(diag_of(region), directive->at, "this `end` does not match the open %s `%s`", kind,
-                   open);
+        diag_error(diag_of(region), directive->at, "this `end` does not match the open %s `%s`",
+                   kind, open);
         diag_note(diag_of(region), "write `#pragma FCUDA %s end name=%s`", kind, open);
         leave_task(region, directive->at);
         return;
@@ -169,7 +171,8 @@ static Task *read_task(const Names *names, const Directive *directive, const cha
     task->unroll = (unsigned)constant_setting(names, &settings[KEY_UNROLL], 1, CUDA_MAX_THREADS, 1);
     task->mpart = (unsigned)constant_setting(names, &settings[KEY_MPART], 1, CUDA_MAX_THREADS, 1);
     for (size_t i = 0; i < settings[KEY_ARRAY_SPLIT].items.count; i++) {
-        const char *array = name_value(names, KEY_ARRAY_SPLIT, settings[KEY_ARRAY_SPLIT].items.at[i]);
+        const char *array =
+            name_value(names, KEY_ARRAY_SPLIT, settings[KEY_ARRAY_SPLIT].items.at[i]);
         if (array)
             PUSH(names->module->arena, task->array_split, array);
     }

@@ -163,8 +163,9 @@ static Expr *in_parameters(const Names *names, const Stream *stream, Key key, Ex
     diag_error(names->module->diag, stream->at,
                "a stream's `%s` must be known before the grid runs, but it depends on %s",
                key_name(key), hoisting.obstacle);
-    diag_note(names->module->diag,
-              "use constants, parameters that do not change, and locals that are set once from them");
+    diag_note(
+        names->module->diag,
+        "use constants, parameters that do not change, and locals that are set once from them");
     return NULL;
 }
 

@@ -17,7 +17,8 @@ typedef struct {
 typedef VECTOR(Token) Tokens;
 
 /* Reads up to the end of the logical line, which goes on over backslashes and block comments.
- * `at` is the place of the first character. If `used` is given, it gets the bytes that were read. */
+ * `at` is the place of the first character. If `used` is given, it gets the bytes that were read.
+ */
 Tokens lex_line(Arena *arena, const char *text, size_t length, Location at, size_t *used);
 
 /* Tokens `first` to `end`, sharing their storage: the result must not be pushed to. */

@@ -44,9 +44,9 @@ static Expr *fail(Parser *parser, size_t index, const char *format, const char *
         return NULL;
     bool is_past_end = index >= parser->tokens.count;
     const Token *token = &parser->tokens.at[is_past_end ? parser->tokens.count - 1 : index];
-    parser->fault = arena_printf(parser->b.module->arena,
-                                 is_past_end ? "something is missing after `%s`" : format,
-                                 token->text);
+    parser->fault =
+        arena_printf(parser->b.module->arena,
+                     is_past_end ? "something is missing after `%s`" : format, token->text);
     parser->fault_at = token->at;
     parser->remedy = remedy;
     return NULL;
@@ -88,7 +88,8 @@ static Type *parse_type(Parser *parser) {
                  {"float", SCALAR_F32}, {"double", SCALAR_F64}, {"size_t", SCALAR_U64},
                  {"int", SCALAR_I32}};
     bool is_unsigned = accept(parser, "unsigned");
-    Type *type = is_unsigned || accept(parser, "signed") ? scalar_type(&parser->b, SCALAR_I32) : NULL;
+    Type *type =
+        is_unsigned || accept(parser, "signed") ? scalar_type(&parser->b, SCALAR_I32) : NULL;
     for (size_t i = 0; i < COUNT_OF(WORDS); i++) {
         if (!accept(parser, WORDS[i].word))
             continue;

@@ -112,8 +112,8 @@ static enum CXChildVisitResult descend(CXCursor cursor, CXCursor parent, CXClien
         return CXChildVisit_Continue;
     enum CXCursorKind kind = clang_getCursorKind(cursor);
     descent->innermost = cursor;
-    descent->in_inner_function |= kind == CXCursor_LambdaExpr || kind == CXCursor_StructDecl ||
-                                  kind == CXCursor_ClassDecl;
+    descent->in_inner_function |=
+        kind == CXCursor_LambdaExpr || kind == CXCursor_StructDecl || kind == CXCursor_ClassDecl;
     return CXChildVisit_Recurse;
 }
 
@@ -126,7 +126,8 @@ static void report_unbraced(Diagnostics *diag, const Pragma *pragma) {
     if (is_fcuda_pragma(pragma->tokens))
         diag_error(diag, pragma->at, "this FCUDA pragma is not directly inside braces");
     else
-        diag_warning(diag, pragma->at, "this HLS pragma is not directly inside braces, so is dropped");
+        diag_warning(diag, pragma->at,
+                     "this HLS pragma is not directly inside braces, so is dropped");
     diag_note(diag, pragma->is_buried
                         ? "a macro may have it only before or after all of its other text"
                         : "put it between two statements; add braces to the `if`, loop or label");

@@ -97,8 +97,9 @@ static enum CXChildVisitResult search_function(CXCursor cursor, CXCursor parent,
     if (is_value_declaration(cursor) && is_named(cursor, search->name))
         search->found = cursor;
     enum CXCursorKind kind = clang_getCursorKind(cursor);
-    bool is_open = kind == CXCursor_DeclStmt || kind == CXCursor_EnumDecl ||
-                   compare_positions(viewpoint->position, end_of(viewpoint->directives, cursor)) < 0;
+    bool is_open =
+        kind == CXCursor_DeclStmt || kind == CXCursor_EnumDecl ||
+        compare_positions(viewpoint->position, end_of(viewpoint->directives, cursor)) < 0;
     return is_open ? CXChildVisit_Recurse : CXChildVisit_Continue;
 }
 
@@ -130,7 +131,8 @@ static bool follow_qualifiers(Arena *arena, const char *name, size_t length, CXC
         bool is_transparent = kind == CXCursor_LinkageSpec ||
                               (kind == CXCursor_EnumDecl && !clang_EnumDecl_isScoped(*scope)) ||
                               (kind == CXCursor_Namespace && clang_Cursor_isAnonymous(*scope));
-        if (length > 0 && is_named(*scope, arena_strndup(arena, last, length - (size_t)(last - name))))
+        if (length > 0 &&
+            is_named(*scope, arena_strndup(arena, last, length - (size_t)(last - name))))
             length = colon ? (size_t)(colon - 1 - name) : 0;
         else if (!is_transparent)
             return length == 0 && !is_class(kind) && kind != CXCursor_EnumDecl;

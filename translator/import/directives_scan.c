@@ -60,7 +60,8 @@ static void add_pragma(Directives *directives, Pragma pragma) {
         return;
     PUSH(directives->module->arena, directives->pragmas, pragma);
     Pragma *slot = &directives->pragmas.at[directives->pragmas.count - 1];
-    for (; slot > directives->pragmas.at && compare_positions(slot[-1].position, pragma.position) > 0;
+    for (;
+         slot > directives->pragmas.at && compare_positions(slot[-1].position, pragma.position) > 0;
          slot--)
         *slot = slot[-1];
     *slot = pragma;

@@ -49,9 +49,9 @@ struct Directives {
     CXTranslationUnit unit;
     KernelTest *is_kernel;
     VECTOR(SourceFile *) files;
-    Map file_of;              /* CXFile to SourceFile */
-    SourceFile command_line;  /* stands for every place that is in no file */
-    VECTOR(Pragma) pragmas;   /* in order; only FCUDA, HLS and unroll */
+    Map file_of;               /* CXFile to SourceFile */
+    SourceFile command_line;   /* stands for every place that is in no file */
+    VECTOR(Pragma) pragmas;    /* in order; only FCUDA, HLS and unroll */
     VECTOR(MacroEvent) macros; /* by name */
     VECTOR(FunctionRange) functions;
 };
