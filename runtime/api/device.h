@@ -30,6 +30,7 @@ typedef struct {
     Cudac2cRegionKind kind;
     const char *name;            /* a variable's, or NULL */
     const Cudac2cLayout *layout; /* of a variable's element, or NULL */
+    void *block;                 /* to free with it; NULL if the program owns the memory */
 } Cudac2cRegion;
 
 /* All regions in address order. Valid while the lock is held and nothing is allocated or freed. */

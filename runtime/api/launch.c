@@ -1,0 +1,263 @@
+/* Launches, and what a program can ask about a kernel. */
+#include "runtime/api/call.h"
+#include "runtime/api/properties.h"
+#include "runtime/api/registry.h"
+#include "runtime/api/texture.h"
+#include "runtime/api/work.h"
+#include "runtime/cpu/execute.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { ARGUMENT_ALIGNMENT = 64, MAX_NESTED_LAUNCHES = 32 };
+
+/* CUDA has no error that a program would take to mean "not translated", and most programs check for
+ * none, so this ends the program. */
+static void require_translation(const HostKernel *kernel) {
+    if (!kernel->unit) {
+        cudac2c_print_error("kernel '%s' was compiled with -dc or -rdc, and its device code was "
+                            "never linked\nnote: link with 'cudac2c cc', or add the object that "
+                            "'cudac2c cc -dlink' makes",
+                            kernel->symbol);
+        exit(EXIT_FAILURE);
+    }
+    for (size_t i = 0; i < kernel->versions.count; i++) {
+        const Cudac2cModule *module = kernel->versions.modules[i];
+        if (kernel->versions.kernels[i])
+            continue;
+        cudac2c_print_error("kernel '%s' of %s has no translation for target %s\nnote: --kernel "
+                            "left it out, or __CUDA_ARCH__ hides it from the device",
+                            kernel->symbol, module->source, module->target);
+        exit(EXIT_FAILURE);
+    }
+}
+
+static cudaError_t find_kernel(HostKernel **kernel, const void *stub) {
+    *kernel = cudac2c_find_kernel(stub, NULL);
+    if (!*kernel)
+        return cudaErrorInvalidDeviceFunction;
+    require_translation(*kernel);
+    return cudaSuccess;
+}
+
+static const Cudac2cKernel *translation_of(const HostKernel *kernel) {
+    return kernel->versions.kernels[0];
+}
+
+static size_t max_dynamic_shared(const HostKernel *kernel) {
+    if (kernel->max_shared_bytes >= 0)
+        return (size_t)kernel->max_shared_bytes;
+    uint32_t taken = translation_of(kernel)->static_shared_bytes;
+    return taken < DEFAULT_SHARED_BYTES ? DEFAULT_SHARED_BYTES - taken : 0;
+}
+
+static bool is_within(dim3 extent, unsigned x, unsigned y, unsigned z) {
+    return extent.x >= 1 && extent.x <= x && extent.y >= 1 && extent.y <= y && extent.z >= 1 &&
+           extent.z <= z;
+}
+
+static bool is_valid_shape(dim3 grid, dim3 block) {
+    return is_within(grid, MAX_GRID_X, MAX_GRID_Y_OR_Z, MAX_GRID_Y_OR_Z) &&
+           is_within(block, MAX_BLOCK_THREADS, MAX_BLOCK_THREADS, MAX_BLOCK_Z) &&
+           block.x * block.y * block.z <= MAX_BLOCK_THREADS;
+}
+
+/* Each file's translation of a template is bounded by that file's launches. */
+static const HostKernel *choose_translation(const HostKernel *first, const Cudac2cLaunch *launch) {
+    for (const HostKernel *kernel = first; kernel;
+         kernel = cudac2c_find_kernel(first->stub, kernel)) {
+        require_translation(kernel);
+        if (cudac2c_is_within_bounds(translation_of(kernel), launch))
+            return kernel;
+    }
+    return first;
+}
+
+cudaError_t cudac2c_make_launch(Work *work, const struct cudaKernelNodeParams *request) {
+    HostKernel *kernel;
+    TRY(require(request && !request->extra));
+    TRY(find_kernel(&kernel, request->func));
+    dim3 grid = request->gridDim, block = request->blockDim;
+    if (!is_valid_shape(grid, block))
+        return cudaErrorInvalidConfiguration;
+    TRY(require(request->sharedMemBytes <= max_dynamic_shared(kernel)));
+    TRY(require(request->kernelParams || translation_of(kernel)->parameter_count == 0));
+    Cudac2cLaunch launch = {{grid.x, grid.y, grid.z},
+                            {block.x, block.y, block.z},
+                            request->sharedMemBytes,
+                            request->kernelParams};
+    *work = (Work){.kind = WORK_LAUNCH, .launch = {choose_translation(kernel, &launch), launch}};
+    return cudaSuccess;
+}
+
+/* As on a GPU, the launch itself succeeds, and later calls report that the kernel failed. */
+void cudac2c_do_launch(const LaunchWork *work) {
+    const Cudac2cVersions *versions = &work->kernel->versions;
+    Cudac2cLauncher *launcher = work->kernel->unit->launcher;
+    cudac2c_refresh_references();
+    cudaError_t error =
+        launcher ? (cudaError_t)launcher(versions, &work->launch)
+                 : cudac2c_run_kernel(versions->modules[0], versions->kernels[0], &work->launch);
+    if (error == cudaErrorInvalidDeviceFunction || error == cudaErrorLaunchOutOfResources)
+        exit(EXIT_FAILURE);
+    cudac2c_set_sticky_error(error);
+}
+
+static size_t padded(size_t bytes) {
+    return (bytes / ARGUMENT_ALIGNMENT + 1) * ARGUMENT_ALIGNMENT;
+}
+
+void **cudac2c_copy_arguments(const LaunchWork *work) {
+    const Cudac2cKernel *kernel = translation_of(work->kernel);
+    size_t table_bytes = kernel->parameter_count * sizeof(void *), total = padded(table_bytes);
+    for (size_t i = 0; i < kernel->parameter_count; i++)
+        total += padded(kernel->parameters[i].layout->size);
+    void **table = (void **)cudac2c_new(total + ARGUMENT_ALIGNMENT);
+    char *next = (char *)table + padded(table_bytes);
+    next += -(uintptr_t)next % ARGUMENT_ALIGNMENT;
+    for (size_t i = 0; i < kernel->parameter_count; i++) {
+        size_t size = kernel->parameters[i].layout->size;
+        table[i] = memcpy(next, work->launch.arguments[i], size);
+        next += padded(size);
+    }
+    return table;
+}
+
+static cudaError_t submit_launch(const struct cudaKernelNodeParams *request, cudaStream_t stream) {
+    Work work;
+    TRY(cudac2c_make_launch(&work, request));
+    return cudac2c_submit(stream, &work);
+}
+
+cudaError_t cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments,
+                             size_t shared_bytes, cudaStream_t stream) {
+    unsigned bytes = shared_bytes > UINT_MAX ? UINT_MAX : (unsigned)shared_bytes;
+    struct cudaKernelNodeParams request = {(void *)kernel, grid, block, bytes, arguments, NULL};
+    return API_CALL(submit_launch(&request, stream));
+}
+
+/* Translation refuses the grid-wide barrier, which is all that sets such a launch apart. */
+cudaError_t cudaLaunchCooperativeKernel(const void *kernel, dim3 grid, dim3 block, void **arguments,
+                                        size_t shared_bytes, cudaStream_t stream) {
+    return cudaLaunchKernel(kernel, grid, block, arguments, shared_bytes, stream);
+}
+
+/* <<<...>>> pushes its configuration, then evaluates the arguments, which may launch kernels. */
+
+typedef struct {
+    dim3 grid, block;
+    size_t shared_bytes;
+    cudaStream_t stream;
+} Configuration;
+
+static _Thread_local Configuration configurations[MAX_NESTED_LAUNCHES];
+static _Thread_local size_t pushed; /* a ring, as an argument that throws leaves its entry behind */
+
+// NOLINTBEGIN(bugprone-reserved-identifier)
+unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes,
+                                     cudaStream_t stream) {
+    configurations[pushed++ % MAX_NESTED_LAUNCHES] =
+        (Configuration){grid, block, shared_bytes, stream};
+    return 0;
+}
+
+cudaError_t __cudaPopCallConfiguration(dim3 *grid, dim3 *block, size_t *shared_bytes,
+                                       cudaStream_t *stream) {
+    Configuration popped = {0};
+    if (pushed > 0)
+        popped = configurations[--pushed % MAX_NESTED_LAUNCHES];
+    *grid = popped.grid;
+    *block = popped.block;
+    *shared_bytes = popped.shared_bytes;
+    *stream = popped.stream;
+    return cudaSuccess;
+}
+// NOLINTEND(bugprone-reserved-identifier)
+
+cudaError_t cudaConfigureCall(dim3 grid, dim3 block, size_t shared_bytes, cudaStream_t stream) {
+    return (cudaError_t)__cudaPushCallConfiguration(grid, block, shared_bytes, stream);
+}
+
+/* Attributes. */
+
+static int max_threads(const HostKernel *kernel) {
+    uint32_t bound = translation_of(kernel)->max_threads;
+    return bound > 0 && bound < MAX_BLOCK_THREADS ? (int)bound : MAX_BLOCK_THREADS;
+}
+
+static cudaError_t get_attributes(struct cudaFuncAttributes *attributes, const void *stub) {
+    HostKernel *kernel;
+    TRY(require(attributes));
+    TRY(find_kernel(&kernel, stub));
+    *attributes = (struct cudaFuncAttributes){
+        .sharedSizeBytes = translation_of(kernel)->static_shared_bytes,
+        .maxThreadsPerBlock = max_threads(kernel),
+        .numRegs = 32, /* the most that never limits occupancy */
+        .ptxVersion = ARCHITECTURE,
+        .binaryVersion = ARCHITECTURE,
+        .maxDynamicSharedSizeBytes = (int)max_dynamic_shared(kernel),
+        .preferredShmemCarveout = kernel->carveout,
+    };
+    return cudaSuccess;
+}
+
+cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attributes, const void *kernel) {
+    return API_CALL(get_attributes(attributes, kernel));
+}
+
+static cudaError_t set_attribute(const void *stub, enum cudaFuncAttribute attribute, int value) {
+    HostKernel *kernel;
+    TRY(find_kernel(&kernel, stub));
+    switch (attribute) {
+    case cudaFuncAttributeMaxDynamicSharedMemorySize:
+        TRY(require(value >= 0 && (size_t)value + translation_of(kernel)->static_shared_bytes <=
+                                      PROCESSOR_SHARED_BYTES));
+        kernel->max_shared_bytes = value;
+        return cudaSuccess;
+    case cudaFuncAttributePreferredSharedMemoryCarveout:
+        TRY(require(value >= cudaSharedmemCarveoutDefault &&
+                    value <= cudaSharedmemCarveoutMaxShared));
+        kernel->carveout = value;
+        return cudaSuccess;
+    }
+    return cudaErrorInvalidValue;
+}
+
+cudaError_t cudaFuncSetAttribute(const void *kernel, enum cudaFuncAttribute attribute, int value) {
+    return API_CALL(set_attribute(kernel, attribute, value));
+}
+
+/* A CPU has no use for a preference about caches or banks. */
+static cudaError_t check_preference(const void *stub, bool is_valid) {
+    return cudac2c_find_kernel(stub, NULL) ? require(is_valid) : cudaErrorInvalidDeviceFunction;
+}
+
+cudaError_t cudaFuncSetCacheConfig(const void *kernel, enum cudaFuncCache config) {
+    return API_CALL(check_preference(kernel, (unsigned)config <= cudaFuncCachePreferEqual));
+}
+
+cudaError_t cudaFuncSetSharedMemConfig(const void *kernel, enum cudaSharedMemConfig config) {
+    return API_CALL(check_preference(kernel, (unsigned)config <= cudaSharedMemBankSizeEightByte));
+}
+
+static cudaError_t count_resident(int *blocks, const void *stub, int block_size,
+                                  size_t shared_bytes) {
+    HostKernel *kernel;
+    TRY(require(blocks && block_size > 0));
+    TRY(find_kernel(&kernel, stub));
+    *blocks = 0;
+    if (block_size > max_threads(kernel) || shared_bytes > max_dynamic_shared(kernel))
+        return cudaSuccess;
+    size_t warps = ((size_t)block_size + WARP_SIZE - 1) / WARP_SIZE;
+    size_t resident = PROCESSOR_THREADS / WARP_SIZE / warps;
+    shared_bytes += translation_of(kernel)->static_shared_bytes;
+    if (shared_bytes > 0 && PROCESSOR_SHARED_BYTES / shared_bytes < resident)
+        resident = PROCESSOR_SHARED_BYTES / shared_bytes;
+    *blocks = resident < PROCESSOR_BLOCKS ? (int)resident : PROCESSOR_BLOCKS;
+    return cudaSuccess;
+}
+
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, const void *kernel,
+                                                          int block_size, size_t shared_bytes) {
+    return API_CALL(count_resident(blocks, kernel, block_size, shared_bytes));
+}

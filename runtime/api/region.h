@@ -1,0 +1,24 @@
+/* Changes to the table of regions. */
+#ifndef RUNTIME_API_REGION_H
+#define RUNTIME_API_REGION_H
+
+#include "runtime/api/device.h"
+
+enum { REGION_ALIGNMENT = 256 };
+
+size_t cudac2c_total_memory(void);
+size_t cudac2c_used_memory(void);
+
+/* Gives `region`, whose size is not 0, zeroed memory with a gap on each side. NULL if there is not
+ * enough. */
+void *cudac2c_allocate_region(Cudac2cRegion region);
+/* Adds memory that the program owns. False if it overlaps a region. */
+bool cudac2c_adopt_region(Cudac2cRegion region);
+/* False if no region of that kind begins at `base`. */
+bool cudac2c_release_region(const void *base, Cudac2cRegionKind kind);
+void cudac2c_release_all_regions(void);
+
+/* How many bytes of its region lie at and after `address`; 0 if it is in none. */
+size_t cudac2c_bytes_from(const void *address);
+
+#endif

@@ -1,0 +1,15 @@
+/* Texture and surface references, whose descriptors follow settings that the host may change. */
+#ifndef RUNTIME_API_TEXTURE_H
+#define RUNTIME_API_TEXTURE_H
+
+#include "runtime/api/registry.h"
+
+/* `settings` is NULL for a surface. */
+void cudac2c_add_reference(const DeviceVariable *variable, const struct textureReference *settings,
+                           enum cudaTextureReadMode read_mode);
+/* Brings every reference's descriptor and handle up to date, for a launch. */
+void cudac2c_refresh_references(void);
+/* Unbinds them all, after every region was released. */
+void cudac2c_reset_references(void);
+
+#endif
