@@ -1,0 +1,222 @@
+/* Makes a port of each pointer that cannot change during a launch: one inside a by-value record or
+ * inside a device variable that the kernel leaves alone, and a texture's texels.
+ *
+ *   k(Matrix m) { m.data[i] }    =>    k(Matrix m, float *m_data = m.data) { m_data[i] } */
+#include "ir/query.h"
+#include "passes/inline/tidy.h"
+#include "passes/inline/usage.h"
+#include "passes/memory/lowering.h"
+
+/* An array of more pointers than this is left as data. */
+enum { MAX_PORTS_PER_ARRAY = 16 };
+
+typedef struct {
+    Function *kernel;
+    Usages usages;
+    VECTOR(Usages) callees;
+} Binder;
+
+static Expr *replace_bound(const Builder *b, Expr *expr, void *context) {
+    (void)b;
+    (void)context;
+    return expr->kind == EXPR_VAR && expr->var->binding ? expr->var->binding : expr;
+}
+
+Expr *in_source_terms(const Builder *b, Expr *expr) {
+    return rewrite_expr(b, expr, replace_bound, NULL);
+}
+
+static bool is_fixed(const Binder *binder, const Var *var) {
+    if (!var || (var->storage != STORAGE_PARAMETER && var->storage != STORAGE_DEVICE))
+        return false;
+    for (size_t i = 0; i < binder->callees.count; i++)
+        if (!usage_is_unchanged(usage_of(&binder->callees.at[i], var)))
+            return false;
+    return usage_is_unchanged(usage_of(&binder->usages, var));
+}
+
+/* The value in terms of what the launch fixes; NULL if it depends on more. */
+static Expr *fixed_value(const Builder *b, const Binder *binder, Expr *expr) {
+    if (expr->kind == EXPR_VAR) {
+        if (is_fixed(binder, expr->var))
+            return expr;
+        Expr *definition = usage_definition(usage_of(&binder->usages, expr->var));
+        return definition ? fixed_value(b, binder, definition) : NULL;
+    }
+    bool is_element = expr->kind == EXPR_INDEX && expr->index.base->type->kind == TYPE_ARRAY &&
+                      expr->index.index->kind == EXPR_INT;
+    if (!is_element && expr->kind != EXPR_MEMBER && expr->kind != EXPR_CAST)
+        return NULL;
+    Expr *operands[2] = {fixed_value(b, binder, expr_operand(expr, 0)),
+                         is_element ? expr->index.index : NULL};
+    return operands[0] ? rebuild_expr(b, expr, operands) : NULL;
+}
+
+static const char *path_name(Arena *arena, const Expr *path) {
+    if (path->kind == EXPR_VAR)
+        return path->var->name;
+    const char *base = path_name(arena, expr_operand(path, 0));
+    if (path->kind == EXPR_MEMBER)
+        return arena_printf(arena, "%s_%s", base, path->member.field->name);
+    if (path->kind == EXPR_INDEX)
+        return arena_printf(arena, "%s_%lld", base, (long long)path->index.index->integer.value);
+    return base;
+}
+
+static Expr *bound_parameter(const Builder *b, Function *kernel, const char *name, Expr *value) {
+    Expr *binding = in_source_terms(b, value);
+    for (size_t i = 0; i < kernel->parameters.count; i++) {
+        Var *parameter = kernel->parameters.at[i];
+        if (parameter->binding && expr_equal(parameter->binding, binding))
+            return var_expr(b, parameter);
+    }
+    Var *parameter = new_var(b, name, value->type, STORAGE_PARAMETER);
+    parameter->binding = binding;
+    PUSH(b->module->arena, kernel->parameters, parameter);
+    return var_expr(b, parameter);
+}
+
+/* The descriptor becomes a by-value record, whose `data` then becomes a port like any other. */
+static Expr *bind_texture(const Builder *b, Expr *expr, void *context) {
+    Binder *binder = context;
+    if (expr->kind != EXPR_CALL || !expr->call.builtin || expr->call.builtin->op != BUILTIN_TEXTURE)
+        return expr;
+    Expr *handle = fixed_value(b, binder, expr->call.arguments.at[0]);
+    if (!handle)
+        return expr;
+    Arena *arena = b->module->arena;
+    const char *name = arena_printf(arena, "%s_texture", path_name(arena, handle));
+    Expr *descriptor = deref_expr(b, rebuild_expr(b, expr, &handle));
+    return address_expr(b, bound_parameter(b, binder->kernel, name, descriptor));
+}
+
+/* The outermost step of a path whose subscript is not a constant; NULL if there is none. */
+static Expr *variable_step(Expr *path) {
+    if (path->kind == EXPR_VAR)
+        return NULL;
+    Expr *outer = variable_step(expr_operand(path, 0));
+    return !outer && path->kind == EXPR_INDEX && path->index.index->kind != EXPR_INT ? path : outer;
+}
+
+static uint64_t alternatives(const Expr *path) {
+    if (path->kind == EXPR_VAR)
+        return 1;
+    bool varies = path->kind == EXPR_INDEX && path->index.index->kind != EXPR_INT;
+    return alternatives(expr_operand(path, 0)) * (varies ? path->index.base->type->length : 1);
+}
+
+static Expr *with_subscript(const Builder *b, Expr *path, const Expr *step, Expr *index) {
+    if (path == step)
+        return index_expr(b, path->index.base, index);
+    Expr *operands[2] = {with_subscript(b, expr_operand(path, 0), step, index),
+                         path->kind == EXPR_INDEX ? path->index.index : NULL};
+    return rebuild_expr(b, path, operands);
+}
+
+static Expr *port_for(const Builder *b, Binder *binder, Expr *path) {
+    Expr *step = variable_step(path);
+    if (!step)
+        return bound_parameter(b, binder->kernel, path_name(b->module->arena, path), path);
+    ExprVector ports = {0};
+    for (uint64_t i = 0; i < step->index.base->type->length; i++) {
+        Expr *port = port_for(b, binder, with_subscript(b, path, step, i32_expr(b, (int32_t)i)));
+        PUSH(b->module->arena, ports, port);
+    }
+    Expr *chosen = ports.at[ports.count - 1];
+    for (size_t i = ports.count - 1; i-- > 0;)
+        chosen = select_expr(b, binary_expr(b, OP_EQ, step->index.index, i32_expr(b, (int32_t)i)),
+                             ports.at[i], chosen);
+    return chosen;
+}
+
+/* The value at a path in a fixed variable, with ports for its pointers. */
+static Expr *with_ports(const Builder *b, Binder *binder, Expr *path) {
+    Type *type = path->type;
+    uint64_t count = alternatives(path);
+    if (!type_holds_pointer(type) || type->is_union || count == 0 || count > MAX_PORTS_PER_ARRAY ||
+        type->length > MAX_PORTS_PER_ARRAY)
+        return path;
+    if (type->kind == TYPE_POINTER)
+        return path->kind == EXPR_VAR && path->var->storage == STORAGE_PARAMETER
+                   ? path
+                   : port_for(b, binder, path);
+    Expr *parts = new_expr(b, EXPR_AGGREGATE, type);
+    for (size_t i = 0; i < type->length + type->fields.count; i++) {
+        Expr *part = type->kind == TYPE_ARRAY ? index_expr(b, path, i32_expr(b, (int32_t)i))
+                                              : member_expr(b, path, type->fields.at[i]);
+        part = with_ports(b, binder, part);
+        PUSH(b->module->arena, parts->items, part);
+    }
+    return parts;
+}
+
+static Expr *bind_pointer(const Builder *b, Expr *expr, void *binder) {
+    if (expr->kind == EXPR_MEMBER && expr->member.base->kind == EXPR_SELECT) {
+        Expr *choice = expr->member.base;
+        return select_expr(b, choice->select.condition,
+                           member_expr(b, choice->select.then, expr->member.field),
+                           member_expr(b, choice->select.otherwise, expr->member.field));
+    }
+    bool is_bound = expr->type->kind == TYPE_POINTER && is_fixed(binder, lvalue_owner(expr));
+    return is_bound ? with_ports(b, binder, expr) : expr;
+}
+
+static Expr *bind_value(const Builder *b, Binder *binder, Expr *value) {
+    if (is_fixed(binder, lvalue_owner(value)))
+        return with_ports(b, binder, value);
+    if (!type_holds_pointer(value->type) ||
+        (value->kind != EXPR_SELECT && value->kind != EXPR_AGGREGATE))
+        return value;
+    size_t count = expr_operand_count(value);
+    Expr **operands = NEW_ARRAY(b->module->arena, Expr *, count);
+    for (size_t i = 0; i < count; i++)
+        operands[i] = bind_value(b, binder, expr_operand(value, i));
+    return rebuild_expr(b, value, operands);
+}
+
+static bool bind_copy(const Builder *b, Stmt *stmt, void *binder) {
+    if (stmt->kind == STMT_ASSIGN)
+        stmt->assign.value = bind_value(b, binder, stmt->assign.value);
+    else if (stmt->kind == STMT_DECLARE && stmt->declare.value)
+        stmt->declare.value = bind_value(b, binder, stmt->declare.value);
+    return false;
+}
+
+void copy_changed_parameters(Module *module, Function *function) {
+    Usages usages = find_usages(module->arena, &function->body);
+    StmtList entry = {0};
+    Builder b = {module, &entry, function->at};
+    Map copies = {module->arena};
+    for (size_t i = 0; i < function->parameters.count; i++) {
+        Var *parameter = function->parameters.at[i];
+        if (type_holds_pointer(parameter->type) &&
+            !usage_is_unchanged(usage_of(&usages, parameter)))
+            map_put(&copies, parameter,
+                    add_temporary(&b, parameter->name, var_expr(&b, parameter)));
+    }
+    substitute_stmts(&b, function->body, &copies);
+    stmts_splice(&entry, function->body);
+    function->body = entry;
+}
+
+static Binder new_binder(Module *module, Function *kernel) {
+    copy_changed_parameters(module, kernel);
+    tidy_function(module, kernel);
+    Binder binder = {kernel, find_usages(module->arena, &kernel->body)};
+    FunctionVector functions = reachable_functions(module->arena, kernel);
+    for (size_t i = 0; i + 1 < functions.count; i++)
+        PUSH(module->arena, binder.callees, find_usages(module->arena, &functions.at[i]->body));
+    return binder;
+}
+
+void bind_ports(Module *module, Function *kernel) {
+    Builder b = {module, NULL, kernel->at};
+    Binder binder = new_binder(module, kernel);
+    rewrite_exprs(&b, kernel->body, bind_texture, &binder);
+    tidy_function(module, kernel);
+
+    binder = new_binder(module, kernel);
+    rewrite_exprs(&b, kernel->body, bind_pointer, &binder);
+    expand_stmts(module, &kernel->body, bind_copy, &binder);
+    list_array_values(module, kernel->body);
+}
