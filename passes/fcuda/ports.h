@@ -1,0 +1,36 @@
+/* PORTMERGE: pointers become element offsets into shared memory ports. */
+#ifndef PASSES_FCUDA_PORTS_H
+#define PASSES_FCUDA_PORTS_H
+
+#include "ir/build.h"
+
+typedef struct {
+    int id;
+    const PortMerge *first;
+    const Var *model; /* the pointer whose type the port has */
+    bool data_pack;
+} Port;
+
+typedef VECTOR(Port) PortVector;
+
+/* The PORTMERGE that names a pointer parameter; NULL if there is none. */
+const PortMerge *merge_of(const Kernel *kernel, const Var *parameter);
+/* The ports of the kernel's entry, by rising id. */
+PortVector ports_of(Arena *arena, const Kernel *kernel);
+Var *new_port_parameter(const Builder *b, const Port *port, const char *name);
+/* The first word of a port's element type, as the user wrote it. */
+const char *element_word(Arena *arena, const Var *port);
+
+Var *new_offset_parameter(const Builder *b, const PortMerge *merge);
+/* The `p_addr` that the function has already; NULL if it has none. */
+Var *offset_parameter(Arena *arena, const Function *function, const PortMerge *merge);
+
+/* Asks for a port's structs to travel whole. */
+void add_packing(const Builder *b, const Var *port);
+/* Makes `function` a top of synthesis, with each pointer on a port of its own. */
+void make_top(Function *function);
+
+/* Rewrites the entry itself to take ports and offsets. */
+void merge_entry_ports(Module *module, Kernel *kernel);
+
+#endif

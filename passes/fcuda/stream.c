@@ -1,0 +1,206 @@
+/* Makes K_Stream, which feeds a kernel's __constant__ arrays in chunks and runs the grid for each.
+ *
+ *   for (i = 0; i < rsize; i += size) { memcpy(array, &pointer[i], size); K(..., array, ...); }
+ *
+ * Several streams advance together, until one has run out. Needs: a sequential entry that takes
+ * each array that it uses as a parameter. */
+#include "passes/fcuda/fcuda.h"
+
+#include "ir/query.h"
+#include "ir/walk.h"
+
+enum { ERROR_INVALID_VALUE = 1 }; /* cudaErrorInvalidValue */
+
+typedef struct {
+    Builder b;
+    const Kernel *kernel;
+    const PassOptions *options;
+    Function *driver;
+    Map arguments; /* the entry's parameters that the driver does not pass on as they are */
+    Map launch;    /* blockDim's and gridDim's axes, as the driver reads them */
+    Stmt *loop;
+} Streaming;
+
+static Var *array_parameter(const Function *entry, const Stream *stream) {
+    for (size_t i = 0; i < entry->parameters.count; i++) {
+        Var *parameter = entry->parameters.at[i];
+        if (parameter->binding && expr_mentions(parameter->binding, stream->local))
+            return parameter;
+    }
+    return NULL;
+}
+
+static void add_parameter(const Streaming *streaming, Var *parameter) {
+    VarVector *parameters = &streaming->driver->parameters;
+    for (size_t i = 0; i < parameters->count; i++)
+        if (parameters->at[i] == parameter)
+            return;
+    PUSH(streaming->b.module->arena, *parameters, parameter);
+}
+
+static void add_failure(const Builder *b, const Function *driver, Expr *condition, Expr *code) {
+    if (expr_is_int(condition, 0))
+        return;
+    Builder failed = builder_into(b, &add_if(b, condition)->body);
+    add_return(&failed, driver->result->kind == TYPE_VOID ? NULL : code);
+}
+
+/* Where the chunks go: on chip, unless a host program can see the array. */
+static Expr *chunk_buffer(Streaming *streaming, const Stream *stream, Var *parameter) {
+    const Builder *b = &streaming->b;
+    Expr *buffer = var_expr(b, parameter);
+    if (!streaming->options->whole_program) {
+        Type *element = parameter->type->element;
+        Type *type = type_array(&b->module->types, element, stream->local->type->size / element->size);
+        Var *array = new_var(b, stream->local->name, type, STORAGE_LOCAL);
+        Expr *initial = stream->local->initial;
+        add_declare(b, array, initial && initial->type == type ? initial : zero_expr(b, type));
+        buffer = var_expr(b, array);
+    }
+    Expr *start = address_expr(b, index_expr(b, buffer, i32_expr(b, 0)));
+    if (!streaming->options->whole_program)
+        map_put(&streaming->arguments, parameter, parameter->type->kind == TYPE_ARRAY ? buffer : start);
+    return start;
+}
+
+static void add_copy(const Builder *b, Expr *to, Expr *from, Expr *count) {
+    Type *u64 = scalar_type(b, SCALAR_U64);
+    Expr *element_size = int_expr(b, u64, (int64_t)from->type->element->size);
+    ExprVector arguments = {0};
+    PUSH(b->module->arena, arguments, to);
+    PUSH(b->module->arena, arguments, from);
+    PUSH(b->module->arena, arguments, binary_expr(b, OP_MUL, count, element_size));
+    add_call(b, NULL,
+             builtin_expr(b, builtin_for(BUILTIN_MEMCPY), scalar_type(b, SCALAR_VOID), arguments));
+}
+
+static void add_stream(Streaming *streaming, const Stream *stream) {
+    const Builder *b = &streaming->b;
+    Type *i64 = scalar_type(b, SCALAR_I64);
+    Expr *chunk = substitute(b, stream->chunk, &streaming->launch);
+    Expr *total = cast_expr(b, i64, substitute(b, stream->total, &streaming->launch));
+    uint64_t length = stream->local->type->size / stream->pointer->type->element->size;
+    Expr *misfits = binary_expr(b, OP_LOGICAL_OR, binary_expr(b, OP_LT, chunk, i32_expr(b, 1)),
+                                binary_expr(b, OP_GT, chunk, int_expr(b, chunk->type, (int64_t)length)));
+    add_failure(b, streaming->driver, misfits, i32_expr(b, ERROR_INVALID_VALUE));
+
+    const char *name = arena_printf(b->module->arena, "%s_offset", stream->pointer->name);
+    Expr *offset = add_temporary(b, name, int_expr(b, i64, 0));
+    Stmt *loop = streaming->loop;
+    loop->loop.condition =
+        binary_expr(b, OP_LOGICAL_AND, loop->loop.condition, binary_expr(b, OP_LT, offset, total));
+    Builder step = builder_into(b, &loop->loop.step), body = builder_into(b, &loop->body);
+    add_update(&step, offset, OP_ADD, chunk);
+    Var *parameter = array_parameter(streaming->kernel->entry, stream);
+    if (parameter)
+        add_copy(&body, chunk_buffer(streaming, stream, parameter),
+                 address_expr(b, index_expr(b, var_expr(b, stream->pointer), offset)), chunk);
+}
+
+/* Each chunk must end before the next begins, so on the CPU one worker runs every block. */
+static void keep_to_one_worker(Streaming *streaming) {
+    const Builder *b = &streaming->b;
+    Module *module = b->module;
+    Type *u64 = scalar_type(b, SCALAR_U64);
+    Expr *first = var_expr(b, module->launch.first_block), *zero = int_expr(b, u64, 0);
+    add_failure(b, streaming->driver, binary_expr(b, OP_NE, first, zero), i32_expr(b, 0));
+    Expr *blocks = int_expr(b, u64, 1);
+    for (int axis = 0; axis < AXES; axis++)
+        blocks = binary_expr(b, OP_MUL, blocks, map_get(&streaming->launch, module->grid_size[axis]));
+    map_put(&streaming->arguments, module->launch.end_block, blocks);
+}
+
+static void call_grid(const Streaming *streaming) {
+    Function *entry = streaming->kernel->entry;
+    Builder body = builder_into(&streaming->b, &streaming->loop->body);
+    ExprVector arguments = {0};
+    for (size_t i = 0; i < entry->parameters.count; i++) {
+        Var *parameter = entry->parameters.at[i];
+        Expr *argument = map_get(&streaming->arguments, parameter);
+        if (!argument || !parameter->binding)
+            add_parameter(streaming, parameter);
+        PUSH(body.module->arena, arguments, argument ? argument : var_expr(&body, parameter));
+    }
+    Expr *call = call_expr(&body, entry, arguments);
+    if (entry->result->kind == TYPE_VOID) {
+        add_call(&body, NULL, call);
+        return;
+    }
+    Var *status = new_var(&body, "status", entry->result, STORAGE_LOCAL);
+    Expr *code = var_expr(&body, status);
+    add_declare(&body, status, NULL);
+    add_call(&body, code, call);
+    add_failure(&body, streaming->driver, binary_expr(&body, OP_NE, code, i32_expr(&body, 0)), code);
+}
+
+static bool is_launchable(Module *module, const Kernel *kernel) {
+    bool launchable = true;
+    for (size_t i = 0; i < kernel->streams.count; i++) {
+        const Stream *stream = &kernel->streams.at[i];
+        if (!stream->pointer_is_new)
+            continue;
+        diag_error(module->diag, stream->at,
+                   "a launch cannot pass the stream's pointer `%s`, which is not a parameter",
+                   stream->pointer->name);
+        diag_note(module->diag, "add it to the kernel's parameters, or translate the kernel and call "
+                                "%s_Stream", kernel->function->name);
+        launchable = false;
+    }
+    return launchable;
+}
+
+/* A new pointer comes first, on a port after all the others. */
+static void add_new_pointers(const Streaming *streaming) {
+    const Kernel *kernel = streaming->kernel;
+    int free_port = 0;
+    for (size_t i = 0; i < kernel->entry->parameters.count; i++) {
+        const Var *parameter = kernel->entry->parameters.at[i];
+        if (parameter->type->element && parameter->port >= free_port)
+            free_port = parameter->port + 1;
+    }
+    for (size_t i = 0; i < kernel->streams.count; i++) {
+        if (kernel->streams.at[i].pointer_is_new) {
+            kernel->streams.at[i].pointer->port = free_port++;
+            add_parameter(streaming, kernel->streams.at[i].pointer);
+        }
+    }
+}
+
+static Map launch_axes(const Builder *b) {
+    Module *module = b->module;
+    Map axes = {module->arena};
+    for (int axis = 0; axis < AXES; axis++) {
+        Field *field = module->dim3->fields.at[axis];
+        map_put(&axes, module->block_size[axis], member_expr(b, var_expr(b, module->launch.block), field));
+        map_put(&axes, module->grid_size[axis], member_expr(b, var_expr(b, module->launch.grid), field));
+    }
+    return axes;
+}
+
+void apply_streams(Module *module, Kernel *kernel, const PassOptions *options) {
+    if (kernel->streams.count == 0 || (options->whole_program && !is_launchable(module, kernel)))
+        return;
+    Function *entry = kernel->entry;
+    Function *driver = module_add_function(
+        module, arena_printf(module->arena, "%s_Stream", entry->name), entry->result, entry->at);
+    driver->role = entry->role;
+    driver->kernel = kernel;
+    driver->comment = arena_printf(module->arena, "Runs the grid of %s once for each chunk of %s.",
+                                   entry->name, kernel->streams.at[0].pointer->name);
+    Builder b = {module, &driver->body, kernel->streams.at[0].at};
+    Streaming streaming = {b, kernel, options, driver, {module->arena}, launch_axes(&b),
+                           new_stmt(&b, STMT_LOOP)};
+    streaming.loop->loop.name = kernel->streams.at[0].name;
+    streaming.loop->loop.condition = bool_expr(&b, true);
+    add_new_pointers(&streaming);
+    if (options->target == TARGET_CPU)
+        keep_to_one_worker(&streaming);
+    for (size_t i = 0; i < kernel->streams.count; i++)
+        add_stream(&streaming, &kernel->streams.at[i]);
+    call_grid(&streaming);
+    stmts_append(&driver->body, streaming.loop);
+    if (driver->result->kind != TYPE_VOID)
+        add_return(&b, i32_expr(&b, 0));
+    entry->role = ROLE_ENTRY;
+    kernel->entry = driver;
+}
