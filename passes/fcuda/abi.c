@@ -42,9 +42,10 @@ static Builder add_function(Module *module, Kernel *kernel, const char *name, Fu
 static void add_core_clone(Module *module, Kernel *kernel, unsigned core) {
     Arena *arena = module->arena;
     Function *entry = kernel->entry, *clone;
-    Builder b = add_function(module, kernel, arena_printf(arena, "%s_core%u", entry->name, core), &clone);
-    clone->comment = arena_printf(arena, "Core %u of %u. Call them all to run the whole grid.", core,
-                                  core_count(kernel));
+    Builder b =
+        add_function(module, kernel, arena_printf(arena, "%s_core%u", entry->name, core), &clone);
+    clone->comment = arena_printf(arena, "Core %u of %u. Call them all to run the whole grid.",
+                                  core, core_count(kernel));
     ExprVector arguments = {0};
     for (size_t i = 0; i < entry->parameters.count; i++) {
         Expr *argument = core_argument(&b, kernel, i, core);
@@ -83,8 +84,8 @@ static void add_core(const Builder *b, const Kernel *kernel, Wrapper *wrapper, u
     PortVector ports = ports_of(arena, kernel);
     size_t first = parameters->count;
     for (size_t i = 0; i < ports.count; i++) {
-        Var *port = new_port_parameter(b, &ports.at[i],
-                                       arena_printf(arena, "memport_core%u_p%d", core, ports.at[i].id));
+        Var *port = new_port_parameter(
+            b, &ports.at[i], arena_printf(arena, "memport_core%u_p%d", core, ports.at[i].id));
         PUSH(arena, *parameters, port);
         if (ports.at[i].data_pack) {
             set_add(&wrapper->packed, port);
@@ -99,7 +100,8 @@ static void add_core(const Builder *b, const Kernel *kernel, Wrapper *wrapper, u
         const PortMerge *merge = merge_of(kernel, kernel->entry->parameters.at[i]);
         for (size_t j = 0; merge && j < ports.count; j++)
             if (ports.at[j].id == merge->port_id)
-                argument = address_expr(b, index_expr(b, var_expr(b, parameters->at[first + j]), argument));
+                argument = address_expr(
+                    b, index_expr(b, var_expr(b, parameters->at[first + j]), argument));
         PUSH(arena, arguments, argument);
     }
     add_call(b, NULL, call_expr(b, kernel->entry, arguments));
@@ -108,7 +110,8 @@ static void add_core(const Builder *b, const Kernel *kernel, Wrapper *wrapper, u
 static Wrapper add_wrapper(Module *module, Kernel *kernel, size_t number) {
     Arena *arena = module->arena;
     Wrapper wrapper = {.packed = {arena}};
-    Builder b = add_function(module, kernel, arena_printf(arena, "fcuda%zu", number), &wrapper.function);
+    Builder b =
+        add_function(module, kernel, arena_printf(arena, "fcuda%zu", number), &wrapper.function);
     wrapper.function->comment =
         arena_printf(arena, "Runs %s on %u core%s. An `_addr` counts elements of its port.",
                      kernel->entry->name, core_count(kernel), core_count(kernel) == 1 ? "" : "s");
@@ -127,13 +130,15 @@ static Wrapper add_wrapper(Module *module, Kernel *kernel, size_t number) {
 }
 
 /* The top's parameter for a wrapper's. Equal names are one parameter, unless their types differ. */
-static Var *unite(const Builder *b, Function *top, Var *parameter, const char *name, size_t number) {
+static Var *unite(const Builder *b, Function *top, Var *parameter, const char *name,
+                  size_t number) {
     for (size_t i = 0; i < top->parameters.count; i++) {
         Var *known = top->parameters.at[i];
         if (strcmp(known->name, name) != 0)
             continue;
         if (known->type != parameter->type)
-            return unite(b, top, parameter, arena_printf(b->module->arena, "%s_%zu", name, number), number);
+            return unite(b, top, parameter, arena_printf(b->module->arena, "%s_%zu", name, number),
+                         number);
         if (known->points_to_const && !parameter->points_to_const) {
             known->points_to_const = false;
             known->spelling = parameter->spelling;

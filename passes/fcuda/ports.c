@@ -30,7 +30,8 @@ static Port *port_with_id(Arena *arena, PortVector *ports, const PortMerge *merg
         index++;
     if (index == ports->count || ports->at[index].id != merge->port_id) {
         PUSH(arena, *ports, (Port){0});
-        memmove(&ports->at[index + 1], &ports->at[index], (ports->count - 1 - index) * sizeof(Port));
+        memmove(&ports->at[index + 1], &ports->at[index],
+                (ports->count - 1 - index) * sizeof(Port));
         ports->at[index] = (Port){merge->port_id, merge, merge->var};
     }
     return &ports->at[index];
@@ -57,15 +58,16 @@ Var *new_port_parameter(const Builder *b, const Port *port, const char *name) {
     const char *spelling = port->model->spelling;
     const char *star = spelling && !strchr(spelling, '(') ? strrchr(spelling, '*') : NULL;
     if (star)
-        parameter->spelling = arena_strndup(b->module->arena, spelling, (size_t)(star - spelling) + 1);
+        parameter->spelling =
+            arena_strndup(b->module->arena, spelling, (size_t)(star - spelling) + 1);
     return parameter;
 }
 
 static const char *plain_word(Type *type) {
     static const char *const WORDS[SCALAR_COUNT] = {
-        [SCALAR_VOID] = "void",   [SCALAR_BOOL] = "bool", [SCALAR_CHAR] = "char",
-        [SCALAR_I8] = "signed",   [SCALAR_I16] = "short", [SCALAR_I32] = "int",
-        [SCALAR_I64] = "long",    [SCALAR_LONG_LONG] = "long", [SCALAR_F32] = "float",
+        [SCALAR_VOID] = "void", [SCALAR_BOOL] = "bool",      [SCALAR_CHAR] = "char",
+        [SCALAR_I8] = "signed", [SCALAR_I16] = "short",      [SCALAR_I32] = "int",
+        [SCALAR_I64] = "long",  [SCALAR_LONG_LONG] = "long", [SCALAR_F32] = "float",
         [SCALAR_F64] = "double"};
     while (type->element)
         type = type->element;
@@ -176,9 +178,10 @@ static VarVector merge_port(const Builder *b, const Kernel *kernel, const Port *
     Arena *arena = b->module->arena;
     const Function *entry = kernel->entry;
     int core = port->first->port_core;
-    Var *memory = new_port_parameter(b, port,
-                                     core < 0 ? arena_printf(arena, "memport_p%d", port->id)
-                                              : arena_printf(arena, "memport_core%d_p%d", core, port->id));
+    Var *memory =
+        new_port_parameter(b, port,
+                           core < 0 ? arena_printf(arena, "memport_p%d", port->id)
+                                    : arena_printf(arena, "memport_core%d_p%d", core, port->id));
     VarVector parameters = {0};
     PUSH(arena, parameters, memory);
     for (size_t i = 0; i < entry->parameters.count; i++) {
@@ -242,5 +245,6 @@ void merge_entry_ports(Module *module, Kernel *kernel) {
     }
     entry->parameters = before;
     for (size_t i = 0; i < merged.count + after.count; i++)
-        PUSH(arena, entry->parameters, i < merged.count ? merged.at[i] : after.at[i - merged.count]);
+        PUSH(arena, entry->parameters,
+             i < merged.count ? merged.at[i] : after.at[i - merged.count]);
 }

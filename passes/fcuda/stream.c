@@ -51,7 +51,8 @@ static Expr *chunk_buffer(Streaming *streaming, const Stream *stream, Var *param
     Expr *buffer = var_expr(b, parameter);
     if (!streaming->options->whole_program) {
         Type *element = parameter->type->element;
-        Type *type = type_array(&b->module->types, element, stream->local->type->size / element->size);
+        Type *type =
+            type_array(&b->module->types, element, stream->local->type->size / element->size);
         Var *array = new_var(b, stream->local->name, type, STORAGE_LOCAL);
         Expr *initial = stream->local->initial;
         add_declare(b, array, initial && initial->type == type ? initial : zero_expr(b, type));
@@ -59,7 +60,8 @@ static Expr *chunk_buffer(Streaming *streaming, const Stream *stream, Var *param
     }
     Expr *start = address_expr(b, index_expr(b, buffer, i32_expr(b, 0)));
     if (!streaming->options->whole_program)
-        map_put(&streaming->arguments, parameter, parameter->type->kind == TYPE_ARRAY ? buffer : start);
+        map_put(&streaming->arguments, parameter,
+                parameter->type->kind == TYPE_ARRAY ? buffer : start);
     return start;
 }
 
@@ -80,8 +82,9 @@ static void add_stream(Streaming *streaming, const Stream *stream) {
     Expr *chunk = substitute(b, stream->chunk, &streaming->launch);
     Expr *total = cast_expr(b, i64, substitute(b, stream->total, &streaming->launch));
     uint64_t length = stream->local->type->size / stream->pointer->type->element->size;
-    Expr *misfits = binary_expr(b, OP_LOGICAL_OR, binary_expr(b, OP_LT, chunk, i32_expr(b, 1)),
-                                binary_expr(b, OP_GT, chunk, int_expr(b, chunk->type, (int64_t)length)));
+    Expr *misfits =
+        binary_expr(b, OP_LOGICAL_OR, binary_expr(b, OP_LT, chunk, i32_expr(b, 1)),
+                    binary_expr(b, OP_GT, chunk, int_expr(b, chunk->type, (int64_t)length)));
     add_failure(b, streaming->driver, misfits, i32_expr(b, ERROR_INVALID_VALUE));
 
     const char *name = arena_printf(b->module->arena, "%s_offset", stream->pointer->name);
@@ -106,7 +109,8 @@ static void keep_to_one_worker(Streaming *streaming) {
     add_failure(b, streaming->driver, binary_expr(b, OP_NE, first, zero), i32_expr(b, 0));
     Expr *blocks = int_expr(b, u64, 1);
     for (int axis = 0; axis < AXES; axis++)
-        blocks = binary_expr(b, OP_MUL, blocks, map_get(&streaming->launch, module->grid_size[axis]));
+        blocks =
+            binary_expr(b, OP_MUL, blocks, map_get(&streaming->launch, module->grid_size[axis]));
     map_put(&streaming->arguments, module->launch.end_block, blocks);
 }
 
@@ -130,7 +134,8 @@ static void call_grid(const Streaming *streaming) {
     Expr *code = var_expr(&body, status);
     add_declare(&body, status, NULL);
     add_call(&body, code, call);
-    add_failure(&body, streaming->driver, binary_expr(&body, OP_NE, code, i32_expr(&body, 0)), code);
+    add_failure(&body, streaming->driver, binary_expr(&body, OP_NE, code, i32_expr(&body, 0)),
+                code);
 }
 
 static bool is_launchable(Module *module, const Kernel *kernel) {
@@ -142,8 +147,10 @@ static bool is_launchable(Module *module, const Kernel *kernel) {
         diag_error(module->diag, stream->at,
                    "a launch cannot pass the stream's pointer `%s`, which is not a parameter",
                    stream->pointer->name);
-        diag_note(module->diag, "add it to the kernel's parameters, or translate the kernel and call "
-                                "%s_Stream", kernel->function->name);
+        diag_note(module->diag,
+                  "add it to the kernel's parameters, or translate the kernel and call "
+                  "%s_Stream",
+                  kernel->function->name);
         launchable = false;
     }
     return launchable;
@@ -171,8 +178,10 @@ static Map launch_axes(const Builder *b) {
     Map axes = {module->arena};
     for (int axis = 0; axis < AXES; axis++) {
         Field *field = module->dim3->fields.at[axis];
-        map_put(&axes, module->block_size[axis], member_expr(b, var_expr(b, module->launch.block), field));
-        map_put(&axes, module->grid_size[axis], member_expr(b, var_expr(b, module->launch.grid), field));
+        map_put(&axes, module->block_size[axis],
+                member_expr(b, var_expr(b, module->launch.block), field));
+        map_put(&axes, module->grid_size[axis],
+                member_expr(b, var_expr(b, module->launch.grid), field));
     }
     return axes;
 }
@@ -188,8 +197,8 @@ void apply_streams(Module *module, Kernel *kernel, const PassOptions *options) {
     driver->comment = arena_printf(module->arena, "Runs the grid of %s once for each chunk of %s.",
                                    entry->name, kernel->streams.at[0].pointer->name);
     Builder b = {module, &driver->body, kernel->streams.at[0].at};
-    Streaming streaming = {b, kernel, options, driver, {module->arena}, launch_axes(&b),
-                           new_stmt(&b, STMT_LOOP)};
+    Streaming streaming = {
+        b, kernel, options, driver, {module->arena}, launch_axes(&b), new_stmt(&b, STMT_LOOP)};
     streaming.loop->loop.name = kernel->streams.at[0].name;
     streaming.loop->loop.condition = bool_expr(&b, true);
     add_new_pointers(&streaming);
