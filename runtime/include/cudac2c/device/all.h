@@ -8,8 +8,28 @@
 
 #include "primitives.h"
 
+#include "bits.h"
 #include "math_overloads.h"
 #include "min_max.h"
+
+/* The reference judges the other targets, so it has its own version of what is easy to get wrong.
+ */
+#ifdef __CUDAC2C_REFERENCE__
+#include "reference.h"
+#else
+#include "conversion.h"
+#include "integer.h"
+#include "rounding.h"
+#include "shuffle.h"
+#endif
+
+#include "math_elementary.h"
+#include "math_special.h"
+#include "memory.h"
+#include "packed.h"
+#include "surface.h"
+#include "texture.h"
+#include "warp.h"
 
 #include "standard_library.h"
 

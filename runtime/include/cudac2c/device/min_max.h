@@ -14,10 +14,10 @@
 
 /* Mixed operands are converted as for arithmetic. */
 #define CUDAC2C_MIXED_PAIR(Result, A, B)                                                           \
-    __host__ CUDAC2C_WRAPPER Result min(A a, B b) {                                                \
+    CUDAC2C_ANYWHERE Result min(A a, B b) {                                                        \
         return min((Result)a, (Result)b);                                                          \
     }                                                                                              \
-    __host__ CUDAC2C_WRAPPER Result max(A a, B b) {                                                \
+    CUDAC2C_ANYWHERE Result max(A a, B b) {                                                        \
         return max((Result)a, (Result)b);                                                          \
     }
 
@@ -34,16 +34,16 @@ CUDAC2C_INTEGER_PAIR(umin, umax, unsigned)
 CUDAC2C_INTEGER_PAIR(llmin, llmax, long long)
 CUDAC2C_INTEGER_PAIR(ullmin, ullmax, unsigned long long)
 
-__host__ CUDAC2C_WRAPPER float min(float a, float b) {
+CUDAC2C_ANYWHERE float min(float a, float b) {
     return fminf(a, b);
 }
-__host__ CUDAC2C_WRAPPER float max(float a, float b) {
+CUDAC2C_ANYWHERE float max(float a, float b) {
     return fmaxf(a, b);
 }
-__host__ CUDAC2C_WRAPPER double min(double a, double b) {
+CUDAC2C_ANYWHERE double min(double a, double b) {
     return fmin(a, b);
 }
-__host__ CUDAC2C_WRAPPER double max(double a, double b) {
+CUDAC2C_ANYWHERE double max(double a, double b) {
     return fmax(a, b);
 }
 CUDAC2C_MIXED_PAIR(double, float, double)

@@ -3,7 +3,8 @@
 #ifndef CUDAC2C_DEVICE_PRIMITIVES_H
 #define CUDAC2C_DEVICE_PRIMITIVES_H
 
-#include "base.h"
+#include "../texture_descriptor.h"
+#include "bitcast.h"
 
 extern const __device__ uint3 threadIdx;
 extern const __device__ uint3 blockIdx;
@@ -67,14 +68,12 @@ __device__ unsigned short atomicCAS(unsigned short *address, unsigned short expe
 __device__ unsigned long long atomicCAS(unsigned long long *address, unsigned long long expected,
                                         unsigned long long value);
 
-/* Gives the same bits as another scalar type of the same size. */
+/* The descriptor of a texture or a surface. */
 #ifdef __CUDAC2C_TRANSLATE__
-template <class To, class From>
-__host__ __device__ To __cudac2c_bitcast(From from);
+__device__ const Cudac2cTexture *__cudac2c_texture_of(unsigned long long handle);
 #else
-template <class To, class From>
-__host__ __device__ inline To __cudac2c_bitcast(From from) {
-    return __builtin_bit_cast(To, from);
+__device__ inline const Cudac2cTexture *__cudac2c_texture_of(unsigned long long handle) {
+    return (const Cudac2cTexture *)handle;
 }
 #endif
 

@@ -1,0 +1,51 @@
+/* Cooperative groups: the block, tiles of a warp, and arbitrary sets of a warp's lanes.
+ *
+ * A group holds no more than a lane mask, so that a block's barrier stays visibly a barrier. */
+#ifndef CUDAC2C_COOPERATIVE_GROUPS_H
+#define CUDAC2C_COOPERATIVE_GROUPS_H
+
+#ifdef __CUDACC__
+#include "cuda_runtime.h"
+
+#include "cudac2c/device/block_groups.h"
+#include "cudac2c/device/warp_groups.h"
+
+namespace cooperative_groups {
+
+template <class Group>
+CUDAC2C_WRAPPER void sync(const Group &group) {
+    group.sync();
+}
+
+CUDAC2C_REFUSE_GRID_SYNC __device__ void sync(const grid_group &grid);
+
+template <class Group>
+CUDAC2C_WRAPPER auto thread_rank(const Group &group) -> decltype(group.thread_rank()) {
+    return group.thread_rank();
+}
+
+template <class Group>
+CUDAC2C_WRAPPER auto group_size(const Group &group) -> decltype(group.size()) {
+    return group.size();
+}
+
+template <class Group, class Function, class... Arguments>
+CUDAC2C_WRAPPER void invoke_one(const Group &group, Function function, Arguments... arguments) {
+    if (group.thread_rank() == 0)
+        function(arguments...);
+}
+
+template <class Group, class Function, class... Arguments>
+CUDAC2C_WRAPPER auto invoke_one_broadcast(const Group &group, Function function,
+                                          Arguments... arguments)
+    -> decltype(function(arguments...)) {
+    decltype(function(arguments...)) result = {};
+    if (group.thread_rank() == 0)
+        result = function(arguments...);
+    return group.shfl(result, 0);
+}
+
+} // namespace cooperative_groups
+#endif
+
+#endif

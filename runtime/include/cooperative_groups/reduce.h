@@ -1,0 +1,25 @@
+/* Reduction over a tile or a coalesced group. Every member gets the result. */
+#ifndef CUDAC2C_COOPERATIVE_GROUPS_REDUCE_H
+#define CUDAC2C_COOPERATIVE_GROUPS_REDUCE_H
+
+#include "scan.h"
+
+#ifdef __CUDACC__
+namespace cooperative_groups {
+
+template <unsigned Size, class Parent, class T, class Operator>
+CUDAC2C_WRAPPER T reduce(const thread_block_tile<Size, Parent> &tile, T value, Operator combine) {
+    for (unsigned flipped = Size / 2; flipped > 0; flipped /= 2)
+        value = combine(value, tile.shfl_xor(value, flipped));
+    return value;
+}
+
+template <class T, class Operator>
+CUDAC2C_WRAPPER T reduce(const coalesced_group &group, T value, Operator combine) {
+    return group.shfl(inclusive_scan(group, value, combine), group.size() - 1);
+}
+
+} // namespace cooperative_groups
+#endif
+
+#endif

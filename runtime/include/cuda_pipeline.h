@@ -1,0 +1,2 @@
+#error                                                                                             \
+    "cudac2c does not support asynchronous copy pipelines: copy with plain assignments, then call __syncthreads()"
