@@ -1,0 +1,21 @@
+/* Spells what the passes ask of hardware in the pragmas of one HLS tool. */
+#ifndef TRANSLATOR_EMIT_DIALECT_H
+#define TRANSLATOR_EMIT_DIALECT_H
+
+#include "ir/module.h"
+#include "translator/emit/text.h"
+
+typedef struct {
+    /* At the start of a function's body. `names` are its parameters'. */
+    void (*function)(Text *out, const Module *module, const Function *function, StringVector names);
+    /* At the start of a loop's body. */
+    void (*loop)(Text *out, const Stmt *loop);
+    /* After a local's declaration. */
+    void (*variable)(Text *out, const Var *var, const char *name);
+    /* The user's own `#pragma HLS`. */
+    void (*user_pragma)(Text *out, const char *pragma);
+} Dialect;
+
+extern const Dialect VITIS_DIALECT;
+
+#endif

@@ -1,0 +1,229 @@
+/* Puts the output's files together: chooses the functions, prints them, and then prints what they
+ * turned out to need in front of them. */
+#include "translator/emit/emit.h"
+
+#include "translator/emit/emitter.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static FunctionVector entries_of(const Module *module) {
+    FunctionVector entries = {0};
+    for (size_t i = 0; i < module->functions.count; i++) {
+        Function *function = module->functions.at[i];
+        if (is_entry(function) && !(function->kernel && function->kernel->refusal))
+            PUSH(module->arena, entries, function);
+    }
+    return entries;
+}
+
+/* The roots and all that they call, callees first. */
+static FunctionVector reachable_from(Arena *arena, FunctionVector roots) {
+    FunctionVector all = {0};
+    Map seen = {arena};
+    for (size_t i = 0; i < roots.count; i++) {
+        FunctionVector reached = reachable_functions(arena, roots.at[i]);
+        for (size_t k = 0; k < reached.count; k++)
+            if (set_add(&seen, reached.at[k]))
+                PUSH(arena, all, reached.at[k]);
+    }
+    return all;
+}
+
+/* A constant's macro must not replace the name of a member. */
+static bool take_member_name(Expr *expr, void *names) {
+    if (expr->kind == EXPR_MEMBER)
+        names_take(names, expr->member.field->name, TAKEN_ONCE);
+    return true;
+}
+
+/* FCUDA's output includes the user's files, and keeps the names that hosts link to. */
+static void take_fcuda_names(Emitter *em, FunctionVector functions) {
+    const Module *module = em->module;
+    for (size_t i = 0; i < module->dependencies.count; i++)
+        if (strcmp(module->dependencies.at[i], module->source) != 0)
+            names_scan_file(em->names, module->dependencies.at[i]);
+    for (size_t i = 0; i < module->globals.count; i++)
+        if (module->globals.at[i]->storage == STORAGE_DEVICE)
+            names_take(em->names, module->globals.at[i]->name, TAKEN_FILE);
+    for (size_t i = 0; i < functions.count; i++) {
+        Function *function = functions.at[i];
+        visit_stmts(function->body, (Visitor){NULL, take_member_name, em->names});
+        if (is_entry(function) && !(names_taken(em->names, function->name) & TAKEN_FILE)) {
+            names_take(em->names, function->name, TAKEN_FILE);
+            map_put(&em->name_of, function, (void *)function->name);
+        }
+    }
+}
+
+static void name_one_function(Emitter *em, const Function *function) {
+    if (map_get(&em->name_of, function))
+        return;
+    const char *name = name_function(em->names, function->name);
+    map_put(&em->name_of, function, (void *)name);
+    if (is_entry(function) && !em->options->module_symbol &&
+        (names_taken(em->names, function->name) & (TAKEN_RESERVED | TAKEN_LIBRARY))) {
+        diag_warning(em->module->diag, function->at,
+                     "C or its library has the name '%s', so the kernel is '%s' in the output",
+                     function->name, name);
+        diag_note(em->module->diag, "rename the kernel to choose the name yourself");
+    }
+}
+
+/* Entries have the first choice. */
+static void name_functions(Emitter *em, FunctionVector functions) {
+    for (size_t i = 0; i < functions.count; i++)
+        if (is_entry(functions.at[i]))
+            name_one_function(em, functions.at[i]);
+    for (size_t i = 0; i < functions.count; i++)
+        name_one_function(em, functions.at[i]);
+}
+
+static void print_includes(Text *out, unsigned includes) {
+    static const char *const HEADERS[] = {"math",  "stdbool", "stddef", "stdint",
+                                          "stdio", "stdlib",  "string"};
+    for (size_t i = 0; i < COUNT_OF(HEADERS); i++)
+        if (includes & (1U << i))
+            text_directive(out, "#include <%s.h>", HEADERS[i]);
+}
+
+static void print_user_includes(const Module *module, Text *out) {
+    bool has_fcuda = false;
+    for (size_t i = 0; i < module->includes.count; i++) {
+        text_directive(out, "%s", module->includes.at[i]);
+        has_fcuda |= strstr(module->includes.at[i], "fcuda.h") != NULL;
+    }
+    if (!has_fcuda)
+        text_directive(out, "#include <fcuda.h>");
+}
+
+static void print_prototypes(Emitter *em, Text *out, FunctionVector entries) {
+    text_comment(out, "A kernel returns 0, or one of these errors having done nothing.");
+    text_directive(out,
+                   "#define CUDAC2C_BAD_BLOCK 1        /* the block is too large, or it or the "
+                   "grid is empty */");
+    text_directive(out, "#define CUDAC2C_BAD_SHARED_BYTES 2 /* too much dynamic shared memory */");
+    text_gap(out);
+    text_directive(out, "#ifdef __cplusplus\nextern \"C\" {\n#endif");
+    for (size_t i = 0; i < entries.count; i++)
+        text_line(out, "%s;", prototype_text(em, entries.at[i]));
+    text_directive(out, "#ifdef __cplusplus\n}\n#endif");
+}
+
+/* What callers need. The source repeats it, so that it stands alone. */
+static void print_interface(Emitter *em, FunctionVector entries) {
+    Text prototypes = {em->arena};
+    em->in_interface = true;
+    print_prototypes(em, &prototypes, entries);
+    em->in_interface = false;
+    text_section(&em->interface, &prototypes);
+}
+
+static Text start_file(const Emitter *em) {
+    Text file = {em->arena};
+    const char *slash = strrchr(em->module->source, '/');
+    text_comment(&file, FORMAT(em, "Translated from %s by cudac2c. Edit that file, not this one.",
+                               slash ? slash + 1 : em->module->source));
+    return file;
+}
+
+/* Every part of it has its own guard or may be repeated, so the whole needs none. */
+static const char *header_file(const Emitter *em) {
+    Text file = start_file(em);
+    print_includes(&file, em->includes);
+    text_section(&file, &em->interface);
+    return text_string(&file);
+}
+
+static const char *source_file(Emitter *em) {
+    Text file = start_file(em), constants = {em->arena};
+    print_constants(em, &constants);
+    if (em->is_fcuda)
+        print_user_includes(em->module, &file);
+    print_includes(&file, em->includes);
+    if (em->options->module_symbol)
+        text_directive(&file, "#include <cudac2c/module.h>");
+    const Text *sections[] = {&em->interface, &em->types,   &em->aliases, &constants,
+                              &em->variables, &em->support, &em->code};
+    for (size_t i = 0; i < COUNT_OF(sections); i++)
+        text_section(&file, sections[i]);
+    return text_string(&file);
+}
+
+static Emitter new_emitter(Module *module, const TranslateOptions *options) {
+    Arena *arena = module->arena;
+    Text text = {arena};
+    Map map = {arena};
+    return (Emitter){
+        .arena = arena,
+        .module = module,
+        .options = options,
+        .dialect = options->passes.target == TARGET_HLS ? &VITIS_DIALECT : NULL,
+        .is_fcuda = options->passes.fcuda.enabled,
+        .names = names_create(arena),
+        .name_of = map,
+        .defined_records = map,
+        .interface = text,
+        .types = text,
+        .aliases = text,
+        .variables = text,
+        .support = text,
+        .code = text,
+        .writable = map,
+        .unprotected = map,
+        .punned = map,
+        .alias_of = map,
+    };
+}
+
+/* Gives the functions to print, in the form that C can say. */
+static FunctionVector prepare_functions(Emitter *em, FunctionVector roots) {
+    FunctionVector functions = reachable_from(em->arena, roots);
+    legalize_functions(em, functions);
+    for (size_t i = 0; i < functions.count; i++)
+        tidy_function(em, functions.at[i]);
+    functions = reachable_from(em->arena, roots);
+    find_writable(em, functions);
+    if (em->is_fcuda)
+        take_fcuda_names(em, functions);
+    name_functions(em, functions);
+    return functions;
+}
+
+/* A launcher's casts only give the runtime's storage its own type. */
+static void find_puns(Emitter *em, FunctionVector entries) {
+    FunctionVector functions = reachable_from(em->arena, entries);
+    for (size_t i = 0; i < functions.count; i++)
+        find_punned(em, functions.at[i]);
+}
+
+static void print_functions(Emitter *em, FunctionVector functions) {
+    for (size_t i = 0; em->is_fcuda && i < em->module->globals.count; i++) {
+        Var *var = em->module->globals.at[i];
+        if (var->storage == STORAGE_DEVICE && var->is_external)
+            variable_name(em, var);
+    }
+    for (size_t i = 0; i < functions.count; i++)
+        if (functions.at[i]->is_recursive)
+            text_line(&em->code, "%s;", prototype_text(em, functions.at[i]));
+    for (size_t i = 0; i < functions.count; i++)
+        print_function(em, functions.at[i]);
+}
+
+Translation emit_c(Module *module, const TranslateOptions *options) {
+    Emitter em = new_emitter(module, options);
+    Translation translation = {.module = module};
+    FunctionVector entries = entries_of(module), launchers = {0};
+    Glue *glue = options->module_symbol ? make_launchers(&em, &launchers) : NULL;
+    FunctionVector functions = prepare_functions(&em, glue ? launchers : entries);
+    if (!glue && !em.is_fcuda) {
+        print_interface(&em, entries);
+        translation.header = header_file(&em);
+    }
+    find_puns(&em, entries);
+    print_functions(&em, functions);
+    if (glue)
+        print_module(&em, glue);
+    translation.source = source_file(&em);
+    return translation;
+}

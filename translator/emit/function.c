@@ -1,0 +1,130 @@
+/* Prints functions, and the file's variables that they mention. */
+#include "translator/emit/emitter.h"
+
+#include <assert.h>
+#include <ctype.h>
+#include <string.h>
+
+static const char *define_variable(Emitter *em, Var *var) {
+    bool is_table = var->storage == STORAGE_TABLE;
+    const char *name = is_table ? name_global(em->names, var->name) : var->name;
+    map_put(&em->name_of, var, (void *)name);
+    if (!is_table && var->in_header)
+        return name;
+    bool is_const = is_table && !set_has(&em->unprotected, var) && !type_holds_pointer(var->type);
+    Expr *initial = var->initial;
+    if (!initial && is_const)
+        initial = zero_expr(&(Builder){em->module}, var->type);
+    const char *declared = variable_declarator(em, var, name);
+    const char *value =
+        initial ? FORMAT(em, " =" SOFT_BREAK "%s", initializer_text(em, initial)) : "";
+    text_line(&em->variables, "%s%s%s%s;", is_table || !var->is_external ? "static " : "",
+              is_const ? "const " : "", declared, value);
+    return name;
+}
+
+const char *variable_name(Emitter *em, Var *var) {
+    const char *name = map_get(&em->name_of, var);
+    if (name)
+        return name;
+    assert((var->storage == STORAGE_TABLE || var->storage == STORAGE_DEVICE) &&
+           "the passes declare every other variable");
+    return define_variable(em, var);
+}
+
+/* Whether every word of a type as the user wrote it will mean the same in the output. */
+static bool is_known_spelling(Emitter *em, const char *spelling) {
+    while (*spelling) {
+        size_t length = 0;
+        while (isalnum((unsigned char)spelling[length]) || spelling[length] == '_')
+            length++;
+        const char *word = arena_strndup(em->arena, spelling, length);
+        if (length ? !(names_taken(em->names, word) & (TAKEN_RESERVED | TAKEN_INCLUDED)) ||
+                         strstr(word, "restrict")
+                   : !strchr(" *", *spelling))
+            return false;
+        spelling += length ? length : 1;
+    }
+    return true;
+}
+
+static const char *parameter_text(Emitter *em, const Var *parameter, const char *name) {
+    const char *spelling = parameter->spelling;
+    const char *canonical = variable_declarator(em, parameter, name);
+    if (!em->is_fcuda || !is_entry(em->function) || !spelling || !is_known_spelling(em, spelling))
+        return canonical;
+    return FORMAT(em, "%s%s%s", spelling, spelling[strlen(spelling) - 1] == '*' ? "" : " ", name);
+}
+
+/* Keeps the function's locals from hiding what it uses at file scope. */
+static bool keep_visible(Expr *expr, void *context) {
+    Emitter *em = context;
+    if (expr->kind == EXPR_CALL)
+        names_use(em->names, expr->call.builtin ? library_name(expr->call.builtin)
+                                                : map_get(&em->name_of, expr->call.function));
+    else if (expr->kind == EXPR_VAR && expr->var->storage == STORAGE_DEVICE)
+        names_use(em->names, variable_name(em, expr->var));
+    return true;
+}
+
+static bool prepare_stmt(Stmt *stmt, void *context) {
+    Emitter *em = context;
+    em->has_goto |= stmt->kind == STMT_GOTO;
+    if (stmt->kind == STMT_LABEL)
+        map_put(&em->name_of, stmt->label, (void *)name_label(em->names, stmt->label->name));
+    else if (stmt_is_builtin(stmt, BUILTIN_TRAP))
+        names_use(em->names, "abort");
+    return true;
+}
+
+/* Opens the function's scope, and gives its parameters' names. */
+static StringVector enter_function(Emitter *em, const Function *function) {
+    em->function = function;
+    em->has_goto = false;
+    visit_stmts(function->body, (Visitor){prepare_stmt, keep_visible, em});
+    StringVector names = {0};
+    for (size_t i = 0; i < function->parameters.count; i++) {
+        const Var *parameter = function->parameters.at[i];
+        PUSH(em->arena, names, name_local(em->names, parameter->name));
+        map_put(&em->name_of, parameter, (void *)names.at[i]);
+    }
+    return names;
+}
+
+static void leave_function(Emitter *em) {
+    names_close_function(em->names);
+    em->function = NULL;
+}
+
+static const char *signature(Emitter *em, const Function *function, StringVector names) {
+    StringVector parameters = {0};
+    for (size_t i = 0; i < names.count; i++)
+        PUSH(em->arena, parameters, parameter_text(em, function->parameters.at[i], names.at[i]));
+    const char *head = FORMAT(em, "%s(%s)", (const char *)map_get(&em->name_of, function),
+                              names.count ? comma_list(em->arena, parameters) : "void");
+    if (is_entry(function) && function->result->scalar == SCALAR_I32)
+        head = FORMAT(em, "int %s", head);
+    else
+        head = aliasing_declarator(em, function->result, head, false);
+    return is_entry(function) && !em->options->module_symbol ? head : FORMAT(em, "static %s", head);
+}
+
+const char *prototype_text(Emitter *em, const Function *function) {
+    const char *text = signature(em, function, enter_function(em, function));
+    leave_function(em);
+    return text;
+}
+
+void print_function(Emitter *em, const Function *function) {
+    StringVector names = enter_function(em, function);
+    find_subscripted(em, function);
+    text_gap(&em->code);
+    if (function->comment)
+        text_comment(&em->code, function->comment);
+    text_line(&em->code, "%s {", signature(em, function, names));
+    if (em->dialect)
+        em->dialect->function(&em->code, em->module, function, names);
+    print_body(em, function->body);
+    text_line(&em->code, "}");
+    leave_function(em);
+}

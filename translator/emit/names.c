@@ -1,0 +1,173 @@
+#include "translator/emit/names.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { BUCKETS = 4096 };
+
+typedef struct Symbol {
+    const char *text;
+    unsigned taken;
+    bool knows_family;
+    struct Symbol *next;
+} Symbol;
+
+struct Names {
+    Arena *arena;
+    Symbol *buckets[BUCKETS];
+    VECTOR(Symbol *) in_scope, labels;
+};
+
+static Symbol *intern(Names *names, const char *text, size_t length) {
+    size_t hash = 0;
+    for (size_t i = 0; i < length; i++)
+        hash = hash * 31 + (unsigned char)text[i];
+    Symbol **link = &names->buckets[hash % BUCKETS];
+    while (*link && (strncmp((*link)->text, text, length) != 0 || (*link)->text[length]))
+        link = &(*link)->next;
+    if (!*link) {
+        *link = NEW(names->arena, Symbol);
+        (*link)->text = arena_strndup(names->arena, text, length);
+    }
+    return *link;
+}
+
+static Symbol *look_up(Names *names, const char *text) {
+    Symbol *symbol = intern(names, text, strlen(text));
+    if (!symbol->knows_family)
+        symbol->taken |= standard_family(text);
+    symbol->knows_family = true;
+    return symbol;
+}
+
+Names *names_create(Arena *arena) {
+    Names *names = NEW(arena, Names);
+    names->arena = arena;
+    names_reserve_standard(names);
+    return names;
+}
+
+void names_take(Names *names, const char *name, unsigned taken) {
+    intern(names, name, strlen(name))->taken |= taken;
+}
+
+unsigned names_taken(Names *names, const char *name) {
+    return look_up(names, name)->taken;
+}
+
+static bool is_identifier_byte(char c) {
+    return isalnum((unsigned char)c) || c == '_';
+}
+
+/* Drops the leading underscores that put a name among the implementation's. */
+static const char *legal_identifier(Arena *arena, const char *wish) {
+    if (wish[0] == '_' && (wish[1] == '_' || isupper((unsigned char)wish[1])))
+        wish += strspn(wish, "_");
+    char *name =
+        arena_printf(arena, "%s%s", isalpha((unsigned char)*wish) || *wish == '_' ? "" : "v", wish);
+    for (char *c = name; *c; c++)
+        if (!is_identifier_byte(*c))
+            *c = '_';
+    return name;
+}
+
+static Symbol *claim(Names *names, const char *wish, unsigned obstacles, unsigned taken) {
+    obstacles |= TAKEN_RESERVED | TAKEN_MACRO;
+    const char *base = legal_identifier(names->arena, wish);
+    const char *joint = base[strlen(base) - 1] == '_' ? "" : "_";
+    Symbol *symbol = look_up(names, base);
+    if (symbol->taken & obstacles & (TAKEN_RESERVED | TAKEN_MACRO | TAKEN_LIBRARY | TAKEN_INCLUDED))
+        symbol = look_up(names, arena_printf(names->arena, "%s%s", base, joint));
+    for (unsigned number = 2; symbol->taken & obstacles; number++)
+        symbol = look_up(names, arena_printf(names->arena, "%s%s%u", base, joint, number));
+    symbol->taken |= taken;
+    return symbol;
+}
+
+enum { TAKEN_AT_FILE_SCOPE = TAKEN_GLOBAL | TAKEN_FILE | TAKEN_INCLUDED | TAKEN_LIBRARY };
+
+const char *name_field(Names *names, const char *wish) {
+    return claim(names, wish, 0, 0)->text;
+}
+
+const char *name_global(Names *names, const char *wish) {
+    return claim(names, wish, TAKEN_AT_FILE_SCOPE | TAKEN_ONCE, TAKEN_GLOBAL)->text;
+}
+
+const char *name_function(Names *names, const char *wish) {
+    return claim(names, wish, TAKEN_AT_FILE_SCOPE, TAKEN_FILE)->text;
+}
+
+const char *name_label(Names *names, const char *wish) {
+    Symbol *symbol = claim(names, wish, TAKEN_GLOBAL | TAKEN_LABEL, TAKEN_LABEL | TAKEN_ONCE);
+    PUSH(names->arena, names->labels, symbol);
+    return symbol->text;
+}
+
+const char *name_local(Names *names, const char *wish) {
+    const char *name = claim(names, wish, TAKEN_GLOBAL | TAKEN_IN_SCOPE, TAKEN_ONCE)->text;
+    names_use(names, name);
+    return name;
+}
+
+void names_use(Names *names, const char *name) {
+    Symbol *symbol = look_up(names, name);
+    if (!(symbol->taken & TAKEN_IN_SCOPE))
+        PUSH(names->arena, names->in_scope, symbol);
+    symbol->taken |= TAKEN_IN_SCOPE;
+}
+
+size_t names_open_scope(const Names *names) {
+    return names->in_scope.count;
+}
+
+void names_close_scope(Names *names, size_t scope) {
+    while (names->in_scope.count > scope)
+        names->in_scope.at[--names->in_scope.count]->taken &= ~TAKEN_IN_SCOPE;
+}
+
+void names_close_function(Names *names) {
+    names_close_scope(names, 0);
+    while (names->labels.count)
+        names->labels.at[--names->labels.count]->taken &= ~TAKEN_LABEL;
+}
+
+static const char *skip_comment(const char *c) {
+    if (c[1] == '/')
+        return strchrnul(c, '\n');
+    const char *end = strstr(c + 2, "*/");
+    return end ? end + 2 : strchr(c, '\0');
+}
+
+/* Taking too much costs only a suffix, so conditionals and strings get no special care. */
+static void scan_text(Names *names, const char *c) {
+    bool follows_define = false;
+    while (*c) {
+        size_t length = 0;
+        while (is_identifier_byte(c[length]))
+            length++;
+        if (length) {
+            Symbol *symbol = intern(names, c, length);
+            symbol->taken |=
+                TAKEN_INCLUDED | (follows_define && c[length] != '(' ? TAKEN_MACRO : 0);
+            follows_define = strcmp(symbol->text, "define") == 0;
+            c += length;
+        } else {
+            c = c[0] == '/' && (c[1] == '*' || c[1] == '/') ? skip_comment(c) : c + 1;
+        }
+    }
+}
+
+void names_scan_file(Names *names, const char *path) {
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return;
+    char *text = NULL;
+    size_t capacity = 0;
+    if (getdelim(&text, &capacity, '\0', file) > 0)
+        scan_text(names, text);
+    free(text);
+    fclose(file);
+}

@@ -1,0 +1,138 @@
+/* Finds how pointers are used, since that decides how they are spelled: the IR has no `const`,
+ * no `*p` and no rule against aliasing. */
+#include "translator/emit/emitter.h"
+
+typedef struct {
+    Emitter *em;
+    const Function *function;
+    Map *writable;
+} Flow;
+
+/* C99 cannot add const to a pointer to arrays, nor either language to a pointer to pointers. */
+static bool can_be_const(const Function *function, const Var *var) {
+    const Type *element = var->type->element;
+    if (!element || element->element)
+        return false;
+    if (var->storage == STORAGE_PARAMETER)
+        return !function->is_recursive && (!is_entry(function) || var->points_to_const);
+    return var->storage == STORAGE_LOCAL && var->type->kind == TYPE_POINTER;
+}
+
+bool is_read_only(const Emitter *em, const Function *function, const Var *var) {
+    const Map *writable = map_get(&em->writable, function);
+    return writable && can_be_const(function, var) && !set_has(writable, var);
+}
+
+static void use_value(Flow *flow, Expr *expr, bool may_write);
+
+static void use_place(Flow *flow, Expr *lvalue, bool may_write) {
+    if (lvalue->kind == EXPR_MEMBER) {
+        use_place(flow, lvalue->member.base, may_write);
+    } else if (lvalue->kind == EXPR_INDEX) {
+        use_value(flow, lvalue->index.base, may_write);
+        use_value(flow, lvalue->index.index, false);
+    } else if (lvalue->kind != EXPR_VAR) {
+        use_value(flow, lvalue, false);
+    } else if (may_write) {
+        set_add(lvalue->var->storage == STORAGE_TABLE ? &flow->em->unprotected : flow->writable,
+                lvalue->var);
+    }
+}
+
+static bool may_write_argument(const Flow *flow, const Expr *call, size_t index) {
+    const Function *callee = call->call.function;
+    if (callee)
+        return !is_read_only(flow->em, callee, callee->parameters.at[index]);
+    BuiltinOp op = call->call.builtin->op;
+    return index == 0 && op != BUILTIN_PRINTF && op != BUILTIN_ASSERT_FAIL;
+}
+
+/* `may_write` says whether the pointer or array goes where it cannot be const. */
+static void use_value(Flow *flow, Expr *expr, bool may_write) {
+    may_write &= expr->type->element != NULL;
+    if (expr->kind == EXPR_ADDRESS) {
+        Expr *object = expr->unary.operand;
+        use_place(flow, object, may_write || object->type->element);
+    } else if (expr->kind == EXPR_VAR || expr->kind == EXPR_INDEX || expr->kind == EXPR_MEMBER) {
+        use_place(flow, expr,
+                  may_write && (expr->kind == EXPR_VAR || expr->type->kind == TYPE_ARRAY));
+    } else if (expr->kind == EXPR_STRING && may_write) {
+        set_add(&flow->em->unprotected, expr);
+    }
+    if (expr->kind <= EXPR_ADDRESS)
+        return;
+    for (size_t i = 0, count = expr_operand_count(expr); i < count; i++)
+        use_value(flow, expr_operand(expr, i),
+                  expr->kind == EXPR_CALL ? may_write_argument(flow, expr, i)
+                                          : may_write || expr->kind == EXPR_AGGREGATE);
+}
+
+static bool follow_stmt(Stmt *stmt, void *context) {
+    Flow *flow = context;
+    Expr *target = stmt_target(stmt);
+    Var *var = stmt->kind == STMT_DECLARE           ? stmt->declare.var
+               : target && target->kind == EXPR_VAR ? target->var
+                                                    : NULL;
+    if (target && !(var && var->type->kind == TYPE_POINTER))
+        use_place(flow, target, true);
+    Expr **slots[MAX_STMT_PARTS];
+    if (stmt_exprs(stmt, slots))
+        use_value(flow, *slots[0], !var || !is_read_only(flow->em, flow->function, var));
+    return true;
+}
+
+void find_writable(Emitter *em, FunctionVector functions) {
+    for (size_t i = 0; i < functions.count; i++) {
+        Flow flow = {em, functions.at[i], NEW(em->arena, Map)};
+        flow.writable->arena = em->arena;
+        map_put(&em->writable, flow.function, flow.writable);
+        for (size_t known = SIZE_MAX; known != flow.writable->count;) {
+            known = flow.writable->count;
+            visit_stmts(flow.function->body, (Visitor){follow_stmt, NULL, &flow});
+        }
+    }
+}
+
+static void add_punned(Emitter *em, Type *type) {
+    type = type_innermost(type);
+    bool aliases_anyway = type->kind == TYPE_VOID || (type->kind == TYPE_INT && type->size == 1);
+    if (!aliases_anyway && set_add(&em->punned, type))
+        for (size_t i = 0; i < type->fields.count; i++)
+            add_punned(em, type->fields.at[i]->type);
+}
+
+static bool is_in_union(const Expr *lvalue) {
+    if (lvalue->kind == EXPR_MEMBER)
+        return lvalue->member.base->type->is_union || is_in_union(lvalue->member.base);
+    return lvalue->kind == EXPR_INDEX && lvalue->index.base->type->kind == TYPE_ARRAY &&
+           is_in_union(lvalue->index.base);
+}
+
+static bool note_pun(Expr *expr, void *em) {
+    if (expr->type->kind != TYPE_POINTER || (expr->kind != EXPR_CAST && expr->kind != EXPR_ADDRESS))
+        return true;
+    const Expr *from = expr->unary.operand;
+    if (expr->kind == EXPR_ADDRESS
+            ? is_in_union(from)
+            : !from->type->element ||
+                  type_innermost(from->type->element) != type_innermost(expr->type->element))
+        add_punned(em, expr->type->element);
+    return true;
+}
+
+void find_punned(Emitter *em, Function *function) {
+    visit_stmts(function->body, (Visitor){NULL, note_pun, em});
+}
+
+static bool note_subscript(Expr *expr, void *subscripted) {
+    bool moves = expr->kind == EXPR_INDEX ? !expr_is_int(expr->index.index, 0)
+                                          : expr->kind == EXPR_BINARY && expr->type->element;
+    if (moves && expr_operand(expr, 0)->kind == EXPR_VAR)
+        set_add(subscripted, expr_operand(expr, 0)->var);
+    return true;
+}
+
+void find_subscripted(Emitter *em, const Function *function) {
+    em->subscripted = (Map){em->arena};
+    visit_stmts(function->body, (Visitor){NULL, note_subscript, &em->subscripted});
+}

@@ -1,0 +1,230 @@
+/* Removes what a compiler would warn about or a reader trip over, and gives loops C's shapes. */
+#include "translator/emit/emitter.h"
+
+/* Operations whose result is certain, which compilers take for mistakes. */
+static Expr *fold_certain(const Builder *b, Expr *expr, void *context) {
+    (void)context;
+    if (expr->kind == EXPR_CAST && expr->type->kind == TYPE_BOOL &&
+        expr->unary.operand->kind == EXPR_ADDRESS &&
+        lvalue_owner(expr->unary.operand->unary.operand))
+        return bool_expr(b, true);
+    if (expr->kind != EXPR_BINARY)
+        return expr;
+    BinaryOp op = expr->binary.op;
+    Expr *left = expr->binary.left, *right = expr->binary.right;
+    int32_t width = 8 * (int32_t)left->type->size;
+    if ((op == OP_SHL || op == OP_SHR) && right->kind == EXPR_INT &&
+        (uint64_t)right->integer.value >= (uint64_t)width)
+        return op == OP_SHR && left->type->is_signed
+                   ? binary_expr(b, op, left, i32_expr(b, width - 1))
+                   : zero_expr(b, left->type);
+    if (op >= OP_EQ && op <= OP_GE && left->type->kind != TYPE_FLOAT && expr_equal(left, right) &&
+        !(expr_effects(left) & EFFECT_ORDER))
+        return bool_expr(b, op == OP_EQ || op == OP_LE || op == OP_GE);
+    return expr;
+}
+
+/* Variables that nothing reads */
+
+typedef struct {
+    Map read;
+    const Var *assigned; /* reading a variable to update it does not count */
+    bool changed;
+} Liveness;
+
+static bool note_read(Expr *expr, void *context) {
+    Liveness *liveness = context;
+    if (expr->kind == EXPR_ADDRESS && lvalue_owner(expr->unary.operand))
+        set_add(&liveness->read, lvalue_owner(expr->unary.operand));
+    if (expr->kind == EXPR_VAR && expr->var != liveness->assigned)
+        set_add(&liveness->read, expr->var);
+    return true;
+}
+
+static bool note_reads(Stmt *stmt, void *context) {
+    Liveness *liveness = context;
+    Expr **slots[MAX_STMT_PARTS];
+    for (size_t i = 0, count = stmt_exprs(stmt, slots); i < count; i++) {
+        bool is_own = stmt->kind == STMT_ASSIGN || *slots[i] == stmt_target(stmt);
+        liveness->assigned = is_own ? lvalue_owner(stmt_target(stmt)) : NULL;
+        visit_expr(*slots[i], (Visitor){NULL, note_read, liveness});
+    }
+    return true;
+}
+
+static bool is_unread(const Liveness *liveness, const Var *var) {
+    return var && var->storage == STORAGE_LOCAL && !set_has(&liveness->read, var);
+}
+
+static bool is_idle(const Liveness *liveness, const Stmt *stmt) {
+    if (stmt->kind == STMT_DECLARE)
+        return is_unread(liveness, stmt->declare.var);
+    if (stmt->kind == STMT_ASSIGN)
+        return is_unread(liveness, lvalue_owner(stmt->assign.target)) ||
+               expr_equal(stmt->assign.target, stmt->assign.value);
+    if (stmt->kind == STMT_CALL)
+        return !stmt->call.target && stmt_is_builtin(stmt, BUILTIN_MATH);
+    if (stmt->kind == STMT_IF)
+        return !stmt->body.first && !stmt->branch.otherwise.first;
+    return stmt->kind == STMT_BLOCK && !stmt->body.first;
+}
+
+static bool drop_idle(const Builder *b, Stmt *stmt, void *context) {
+    (void)b;
+    Liveness *liveness = context;
+    if (stmt->kind == STMT_CALL && stmt->call.target &&
+        is_unread(liveness, lvalue_owner(stmt->call.target))) {
+        stmt->call.target = NULL;
+        liveness->changed = true;
+    }
+    if (stmt->kind == STMT_LOOP && stmt->loop.counter && is_idle(liveness, stmt->loop.counter)) {
+        stmt->loop.counter = NULL;
+        liveness->changed = true;
+    }
+    bool drops = is_idle(liveness, stmt);
+    liveness->changed |= drops;
+    return drops;
+}
+
+static void drop_unread(Module *module, Function *function) {
+    Liveness liveness;
+    do {
+        liveness = (Liveness){{module->arena}};
+        visit_stmts(function->body, (Visitor){note_reads, NULL, &liveness});
+        expand_stmts(module, &function->body, drop_idle, &liveness);
+    } while (liveness.changed);
+}
+
+/* Shapes */
+
+static bool declares(StmtList list) {
+    FOR_STMTS(stmt, list)
+        if (stmt->kind == STMT_DECLARE)
+            return true;
+    return false;
+}
+
+typedef struct {
+    Label *label;
+    bool is_used;
+} Continuation;
+
+static bool redirect_continue(Stmt *stmt, void *context) {
+    Continuation *continuation = context;
+    if (stmt->kind == STMT_CONTINUE) {
+        stmt->kind = STMT_GOTO;
+        stmt->label = continuation->label;
+        continuation->is_used = true;
+    }
+    return stmt->kind != STMT_LOOP;
+}
+
+static bool fits_header(const Emitter *em, const Stmt *loop) {
+    FOR_STMTS(stmt, loop->loop.step)
+        if (loop->loop.test_last || (stmt->kind != STMT_ASSIGN && stmt->kind != STMT_CALL) ||
+            is_simulation_only(em, stmt))
+            return false;
+    return true;
+}
+
+static void move_step_into_body(const Builder *b, Stmt *loop) {
+    Continuation continuation = {new_label(b, "next")};
+    visit_stmts(loop->body, (Visitor){redirect_continue, NULL, &continuation});
+    Builder body = builder_into(b, &loop->body);
+    if (continuation.is_used && declares(loop->body)) {
+        StmtList inner = loop->body;
+        loop->body = (StmtList){0};
+        add_stmt(&body, STMT_BLOCK)->body = inner;
+    }
+    if (continuation.is_used)
+        add_label(&body, continuation.label);
+    stmts_splice(&loop->body, loop->loop.step);
+    loop->loop.step = (StmtList){0};
+}
+
+static bool shape_loop(const Emitter *em, const Builder *b, Stmt *loop) {
+    if (loop->loop.condition && expr_is_int(loop->loop.condition, 1))
+        loop->loop.condition = NULL;
+    loop->loop.test_last &= loop->loop.condition != NULL;
+    if (!fits_header(em, loop))
+        move_step_into_body(b, loop);
+    if (!loop->loop.test_last || !loop->loop.counter)
+        return false;
+    Stmt *block = add_stmt(b, STMT_BLOCK);
+    stmts_append(&block->body, loop->loop.counter);
+    stmts_append(&block->body, loop);
+    loop->loop.counter = NULL;
+    return true;
+}
+
+static bool shape_stmt(const Builder *b, Stmt *stmt, void *em) {
+    if (stmt->kind == STMT_IF && !stmt->body.first) {
+        stmt->branch.condition = unary_expr(b, UNARY_NOT, stmt->branch.condition);
+        stmt->body = stmt->branch.otherwise;
+        stmt->branch.otherwise = (StmtList){0};
+    }
+    StmtList *lists[MAX_STMT_PARTS];
+    for (size_t i = 0, count = stmt_lists(stmt, lists); i < count; i++)
+        if (lists[i]->first && lists[i]->first == lists[i]->last &&
+            lists[i]->first->kind == STMT_BLOCK)
+            *lists[i] = lists[i]->first->body;
+    if (stmt->kind == STMT_BLOCK && !declares(stmt->body)) {
+        stmts_splice(b->list, stmt->body);
+        return true;
+    }
+    return stmt->kind == STMT_LOOP && shape_loop(em, b, stmt);
+}
+
+/* Whether `stmt` gives the next statement, a loop, the first value of what it steps. */
+static bool starts_loop(const Stmt *stmt, const Stmt *loop) {
+    if (stmt->kind != STMT_ASSIGN || !loop || loop->kind != STMT_LOOP || loop->loop.counter)
+        return false;
+    FOR_STMTS(step, loop->loop.step)
+        if (stmt_target(step) && expr_equal(stmt_target(step), stmt->assign.target))
+            return true;
+    return false;
+}
+
+static void gather_loop_starts(StmtList *list) {
+    StmtList old = *list;
+    *list = (StmtList){0};
+    DRAIN_STMTS(stmt, old) {
+        StmtList *lists[MAX_STMT_PARTS];
+        for (size_t i = 0, count = stmt_lists(stmt, lists); i < count; i++)
+            gather_loop_starts(lists[i]);
+        if (starts_loop(stmt, old.first))
+            old.first->loop.counter = stmt;
+        else
+            stmts_append(list, stmt);
+    }
+}
+
+static bool always_returns(StmtList list) {
+    const Stmt *last = list.last;
+    if (last && last->kind == STMT_IF)
+        return always_returns(last->body) && always_returns(last->branch.otherwise);
+    if (last && last->kind == STMT_BLOCK)
+        return always_returns(last->body);
+    return last && last->kind == STMT_RETURN;
+}
+
+static void end_with_return(const Builder *b, Function *function) {
+    if (function->result->kind == TYPE_VOID || always_returns(function->body))
+        return;
+    Expr *zero = zero_expr(b, function->result);
+    if (zero->kind != EXPR_AGGREGATE) {
+        add_return(b, zero);
+        return;
+    }
+    Builder block = builder_into(b, &add_stmt(b, STMT_BLOCK)->body);
+    add_return(&block, add_temporary(&block, "nothing", zero));
+}
+
+void tidy_function(Emitter *em, Function *function) {
+    Builder b = {em->module, &function->body, function->at};
+    rewrite_exprs(&b, function->body, fold_certain, NULL);
+    drop_unread(em->module, function);
+    expand_stmts(em->module, &function->body, shape_stmt, em);
+    gather_loop_starts(&function->body);
+    end_with_return(&b, function);
+}

@@ -1,0 +1,109 @@
+/* The pragmas of Vitis HLS, as AMD's user guide UG1399 spells them. */
+#include "translator/emit/dialect.h"
+
+#include <inttypes.h>
+
+static Type *port_element(const Var *port) {
+    return type_innermost(port->type->element);
+}
+
+/* Whether a PORTMERGE asks for data_pack on a port of such records. */
+static bool is_packed(const Module *module, const Var *port) {
+    for (size_t k = 0; k < module->kernels.count; k++) {
+        const Kernel *kernel = module->kernels.at[k];
+        for (size_t i = 0; i < kernel->merges.count; i++) {
+            const PortMerge *merge = &kernel->merges.at[i];
+            if (merge->data_pack && merge->var && merge->var->type->element &&
+                port_element(merge->var) == port_element(port))
+                return port_element(port)->kind == TYPE_RECORD;
+        }
+    }
+    return false;
+}
+
+/* An array without a port is on chip, outside the top function. */
+static bool is_on_chip(const Var *parameter) {
+    return parameter->type->element && parameter->port < 0;
+}
+
+static void print_memory_port(Text *out, const Module *module, const Var *port, const char *name) {
+    if (is_on_chip(port))
+        text_directive(out, "#pragma HLS interface mode=ap_memory port=%s", name);
+    else
+        text_directive(out, "#pragma HLS interface mode=m_axi port=%s bundle=gmem%d offset=slave",
+                       name, port->port);
+    if (is_packed(module, port))
+        text_directive(out, "#pragma HLS aggregate variable=%s compact=bit", name);
+}
+
+static void print_control_port(Text *out, const char *name) {
+    text_directive(out, "#pragma HLS interface mode=s_axilite port=%s bundle=control", name);
+}
+
+static void print_interfaces(Text *out, const Module *module, const Function *top,
+                             StringVector names) {
+    for (size_t i = 0; i < names.count; i++)
+        if (top->parameters.at[i]->type->element)
+            print_memory_port(out, module, top->parameters.at[i], names.at[i]);
+    for (size_t i = 0; i < names.count; i++)
+        if (!is_on_chip(top->parameters.at[i]))
+            print_control_port(out, names.at[i]);
+    print_control_port(out, "return");
+}
+
+static void print_function(Text *out, const Module *module, const Function *function,
+                           StringVector names) {
+    if (function->role == ROLE_TOP)
+        print_interfaces(out, module, function, names);
+    else if (function->inline_hint != INLINE_DEFAULT)
+        text_directive(out, "#pragma HLS inline%s",
+                       function->inline_hint == INLINE_NEVER ? " off" : "");
+}
+
+/* Whether the tool can count the trips for itself. */
+static bool has_constant_bounds(const Stmt *loop) {
+    const Expr *condition = loop->loop.condition;
+    const Stmt *counter = loop->loop.counter;
+    if (!counter || !condition || condition->kind != EXPR_BINARY)
+        return false;
+    const Expr *start =
+        counter->kind == STMT_DECLARE ? counter->declare.value : counter->assign.value;
+    return start && start->kind == EXPR_INT && condition->binary.right->kind == EXPR_INT;
+}
+
+static void print_loop(Text *out, const Stmt *loop) {
+    LoopHints hints = loop->loop.hints;
+    if (hints.max_trips && !has_constant_bounds(loop))
+        text_directive(out, "#pragma HLS loop_tripcount min=1 max=%" PRIu64, hints.max_trips);
+    if (hints.dataflow)
+        text_directive(out, "#pragma HLS dataflow");
+    if (hints.unroll == UNROLL_FULLY)
+        text_directive(out, "#pragma HLS unroll");
+    else if (hints.unroll == 1)
+        text_directive(out, "#pragma HLS unroll off=true");
+    else if (hints.unroll)
+        text_directive(out, "#pragma HLS unroll factor=%u", hints.unroll);
+    if (hints.pipeline && hints.unroll != UNROLL_FULLY)
+        text_directive(out, "#pragma HLS pipeline II=1");
+}
+
+static void print_variable(Text *out, const Var *var, const char *name) {
+    for (int i = 0; i < MAX_BANKED_DIMENSIONS; i++) {
+        if (var->banks[i].kind == BANK_COMPLETE)
+            text_directive(out, "#pragma HLS array_partition variable=%s type=complete dim=%d",
+                           name, i + 1);
+        else if (var->banks[i].kind == BANK_CYCLIC)
+            text_directive(out,
+                           "#pragma HLS array_partition variable=%s type=cyclic factor=%u dim=%d",
+                           name, var->banks[i].factor, i + 1);
+    }
+    if (var->channel_depth)
+        text_directive(out, "#pragma HLS stream variable=%s type=%s depth=%u", name,
+                       var->type->kind == TYPE_ARRAY ? "pipo" : "fifo", var->channel_depth);
+}
+
+static void print_user_pragma(Text *out, const char *pragma) {
+    text_directive(out, "#pragma %s", pragma);
+}
+
+const Dialect VITIS_DIALECT = {print_function, print_loop, print_variable, print_user_pragma};

@@ -1,0 +1,23 @@
+#include "translator/translate.h"
+
+#include "ir/dump.h"
+#include "passes/pipeline.h"
+#include "translator/emit/emit.h"
+
+#include <string.h>
+
+bool translate(Arena *arena, Diagnostics *diag, const TranslateOptions *options,
+               Translation *result) {
+    unsigned earlier_errors = diag->errors;
+    *result = (Translation){0};
+    Module *module = import_source(arena, diag, &options->import);
+    if (!module)
+        return false;
+    result->module = module;
+    if (options->passes.dump_after && strcmp(options->passes.dump_after, "import") == 0)
+        dump_module(options->passes.dump_stream, module);
+    run_passes(module, &options->passes);
+    if (diag->errors == earlier_errors)
+        *result = emit_c(module, options);
+    return diag->errors == earlier_errors;
+}
