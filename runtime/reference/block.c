@@ -1,0 +1,203 @@
+/* Runs one block: a fiber for each thread, a warp at a time, each as far as it can go. */
+#include "runtime/reference/block.h"
+
+#include "driver_types.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+Block cudac2c_block;
+
+/* The last fiber to be freed is the next to be used, so threads that never wait share one stack. */
+static Fiber scheduler, fibers[MAX_THREADS];
+static Fiber *free_fibers[MAX_THREADS];
+static unsigned free_count;
+
+void cudac2c_prepare_blocks(const Cudac2cExtent *shape) {
+    Block *block = &cudac2c_block;
+    unsigned count = 0;
+    for (uint32_t z = 0; z < shape->z; z++)
+        for (uint32_t y = 0; y < shape->y; y++)
+            for (uint32_t x = 0; x < shape->x; x++) {
+                block->threads[count].index = (Cudac2cExtent){x, y, z};
+                block->threads[count++].fiber = NULL;
+            }
+    block->thread_count = count;
+    block->warp_count = (count + WARP_SIZE - 1) / WARP_SIZE;
+    for (free_count = 0; free_count < count; free_count++)
+        free_fibers[free_count] = &fibers[count - 1 - free_count];
+}
+
+__attribute__((format(printf, 1, 2))) static void add_to_failure(const char *format, ...) {
+    char *text = cudac2c_reference.failure;
+    size_t used = strlen(text);
+    va_list args;
+    va_start(args, format);
+    vsnprintf(text + used, sizeof cudac2c_reference.failure - used, format, args);
+    va_end(args);
+}
+
+static void set_failure(int error, const Site *site, const char *what) {
+    cudac2c_reference.error = error;
+    if (site)
+        add_to_failure("%s:%u: ", site->file, site->line);
+    add_to_failure("error: kernel '%s' %s\n", cudac2c_reference.program->name, what);
+}
+
+static ThreadName name_of(unsigned thread) {
+    return cudac2c_thread_name(cudac2c_reference.launch, cudac2c_block.number, thread);
+}
+
+void cudac2c_fail(int error, const Site *site, const char *format, ...) {
+    char what[512];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(what, sizeof what, format, args);
+    va_end(args);
+    set_failure(error, site, what);
+    add_to_failure("note: in %s\n", name_of(cudac2c_reference.thread).text);
+    cudac2c_fiber_switch(current_thread()->fiber, &scheduler);
+    abort();
+}
+
+static void run_thread(void) {
+    cudac2c_reference.program->thread(cudac2c_reference.launch->arguments);
+    Thread *thread = current_thread();
+    Fiber *fiber = thread->fiber;
+    thread->fiber = NULL;
+    free_fibers[free_count++] = fiber;
+    current_warp()->live &= ~(1u << cudac2c_reference.thread % WARP_SIZE);
+    cudac2c_block.live_count--;
+    cudac2c_block.idle_polls = 0;
+    if (cudac2c_reference.observer)
+        cudac2c_reference.observer->thread_ends();
+    cudac2c_fiber_switch(fiber, &scheduler);
+}
+
+static void resume(unsigned number) {
+    Thread *thread = &cudac2c_block.threads[number];
+    if (!thread->fiber) {
+        thread->fiber = free_fibers[--free_count];
+        thread->depth = thread->poll_count = 0;
+        if (!cudac2c_fiber_start(thread->fiber, run_thread)) {
+            set_failure(cudaErrorMemoryAllocation, NULL, "has no memory for its threads' stacks");
+            return;
+        }
+    }
+    cudac2c_reference.thread = number;
+    cudac2c_reference.stack_base = (uintptr_t)thread->fiber->stack;
+    cudac2c_reference_threadIdx = thread->index;
+    cudac2c_fiber_switch(&scheduler, thread->fiber);
+}
+
+void cudac2c_wait_in(uint32_t *lanes, const Site *site) {
+    Thread *thread = current_thread();
+    thread->site = site;
+    *lanes |= 1u << cudac2c_reference.thread % WARP_SIZE;
+    cudac2c_fiber_switch(thread->fiber, &scheduler);
+}
+
+/* Returns when each live lane spins, or waits for something outside the warp. */
+static void run_warp(unsigned number, const Order *lanes) {
+    Warp *warp = &cudac2c_block.warps[number];
+    warp->ready |= warp->spinning;
+    warp->spinning = 0;
+    do {
+        for (unsigned lane = lanes->first; warp->ready; lane = (lane + lanes->stride) % WARP_SIZE) {
+            if (!(warp->ready >> lane & 1))
+                continue;
+            warp->ready &= ~(1u << lane);
+            resume(number * WARP_SIZE + lane);
+            if (cudac2c_reference.error)
+                return;
+        }
+    } while (cudac2c_complete_exchanges(number) || cudac2c_advance_step(number));
+}
+
+Bits cudac2c_reference_barrier(const Site *site, Bits kind, Bits predicate) {
+    Block *block = &cudac2c_block;
+    block->votes += predicate != 0;
+    cudac2c_wait_in(&current_warp()->at_barrier, site);
+    switch ((BarrierKind)kind) {
+    case BARRIER_COUNT:
+        return block->last_votes;
+    case BARRIER_AND:
+        return block->last_votes == block->last_voters;
+    case BARRIER_OR:
+        return block->last_votes != 0;
+    case BARRIER_PLAIN:
+        break;
+    }
+    return 0;
+}
+
+static void release_barrier(Block *block) {
+    block->last_votes = block->votes;
+    block->last_voters = block->live_count;
+    block->votes = 0;
+    for (unsigned w = 0; w < block->warp_count; w++) {
+        block->warps[w].ready = block->warps[w].at_barrier;
+        block->warps[w].at_barrier = 0;
+    }
+    if (cudac2c_reference.observer)
+        cudac2c_reference.observer->barrier();
+}
+
+/* Nothing can run, and this warp has a lane in a warp operation that cannot complete. */
+static void report_deadlock(const Block *block, unsigned number) {
+    const Warp *warp = &block->warps[number];
+    const Thread *lanes = &block->threads[number * WARP_SIZE];
+    unsigned waiter = __builtin_ctz(warp->exchanging), missing = waiter;
+    uint32_t mask = lanes[waiter].mask;
+    for (unsigned lane = WARP_SIZE; lane-- > 0;)
+        if ((mask & warp->live) >> lane & 1 &&
+            (!(warp->exchanging >> lane & 1) || lanes[lane].mask != mask))
+            missing = lane;
+    set_failure(cudaErrorLaunchFailure, lanes[waiter].site,
+                "deadlocks: a warp operation waits for a lane that never joins it");
+    add_to_failure("note: %s waits with the mask 0x%08x\n",
+                   name_of(number * WARP_SIZE + waiter).text, mask);
+    add_to_failure("%s:%u: note: %s waits here instead\n", lanes[missing].site->file,
+                   lanes[missing].site->line, name_of(number * WARP_SIZE + missing).text);
+}
+
+/* Called when every warp has gone as far as it can. Threads that have exited hold nothing up. */
+static void unblock(Block *block) {
+    for (unsigned w = 0; w < block->warp_count; w++)
+        if (block->warps[w].spinning)
+            return;
+    for (unsigned w = 0; w < block->warp_count; w++)
+        if (block->warps[w].exchanging) {
+            report_deadlock(block, w);
+            return;
+        }
+    release_barrier(block);
+}
+
+void cudac2c_run_block(uint64_t number) {
+    Block *block = &cudac2c_block;
+    block->number = number;
+    block->live_count = block->thread_count;
+    block->votes = 0;
+    block->idle_polls = 0;
+    for (unsigned w = 0; w < block->warp_count; w++) {
+        unsigned count = block->thread_count - w * WARP_SIZE;
+        uint32_t lanes = count < WARP_SIZE ? (1u << count) - 1 : UINT32_MAX;
+        block->warps[w] = (Warp){.live = lanes, .ready = lanes};
+    }
+    const Observer *observer = cudac2c_reference.observer;
+    unsigned kind = observer ? observer->thread_order : ORDER_ASCENDING;
+    Order warps = cudac2c_order(kind, block->warp_count, number);
+    Order lanes = cudac2c_order(kind, WARP_SIZE, ~number);
+    while (block->live_count && !cudac2c_reference.error) {
+        uint64_t w = warps.first;
+        for (unsigned i = 0; i < block->warp_count && !cudac2c_reference.error; i++) {
+            run_warp(w, &lanes);
+            w = order_after(&warps, w);
+        }
+        if (block->live_count && !cudac2c_reference.error)
+            unblock(block);
+    }
+}

@@ -1,0 +1,91 @@
+/* The threads of the running block, and what each is waiting for. */
+#ifndef RUNTIME_REFERENCE_BLOCK_H
+#define RUNTIME_REFERENCE_BLOCK_H
+
+#include "runtime/reference/fiber.h"
+#include "runtime/reference/reference.h"
+
+enum { MAX_PATH = 24, RECENT_POLLS = 4 };
+
+/* A volatile read or an atomic that a thread has made, and how often in a row it saw the same. */
+typedef struct {
+    Bits address, seen, operand;
+    unsigned repeats;
+} Poll;
+
+typedef struct {
+    Fiber *fiber; /* NULL until it first runs */
+    Cudac2cExtent index;
+    const Site *site; /* where it waits */
+
+    /* A warp operation. */
+    WarpOperation operation;
+    uint32_t mask;
+    unsigned source_lane;
+    Bits value, result;
+
+    /* Lock step: the positions of the calls that it is in, then of its step. */
+    unsigned depth;
+    uint32_t path[MAX_PATH];
+
+    unsigned poll_count;
+    Poll polls[RECENT_POLLS];
+} Thread;
+
+/* Masks of lanes. A live lane that is not running is in exactly one of the other five. */
+typedef struct {
+    uint32_t live;
+    uint32_t ready, stepping, exchanging, spinning, at_barrier;
+} Warp;
+
+typedef struct {
+    uint64_t number;
+    unsigned thread_count, warp_count, live_count;
+    unsigned votes, last_votes, last_voters; /* for this barrier, and at the last one */
+    uint64_t idle_polls;                     /* since anything changed */
+    Warp warps[MAX_WARPS];
+    Thread threads[MAX_THREADS];
+} Block;
+
+extern Block cudac2c_block;
+
+static inline Thread *current_thread(void) {
+    return &cudac2c_block.threads[cudac2c_reference.thread];
+}
+
+static inline Warp *current_warp(void) {
+    return &cudac2c_block.warps[cudac2c_reference.thread / WARP_SIZE];
+}
+
+/* A permutation of [0, count). */
+typedef struct {
+    uint64_t count, first, stride;
+} Order;
+
+/* `kind` is an ORDER_ constant. A shuffled order also varies with `salt`. */
+Order cudac2c_order(unsigned kind, uint64_t count, uint64_t salt);
+
+static inline uint64_t order_after(const Order *order, uint64_t index) {
+    uint64_t room = order->count - index;
+    return order->stride < room ? index + order->stride : order->stride - room;
+}
+
+/* Gets ready for the blocks of a launch, even if the last one was cut short. */
+void cudac2c_prepare_blocks(const Cudac2cExtent *shape);
+/* Returns when all of its threads have, or when the launch has failed. */
+void cudac2c_run_block(uint64_t number);
+
+/* Adds the running thread to `lanes`, a mask of its warp, and runs others until it is ready. */
+void cudac2c_wait_in(uint32_t *lanes, const Site *site);
+/* Ends the launch with "file:line: error: kernel K ...". Only a thread may call it. */
+_Noreturn void cudac2c_fail(int error, const Site *site, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* Each makes some of a warp's waiting lanes ready, or returns false. */
+bool cudac2c_complete_exchanges(unsigned warp);
+bool cudac2c_advance_step(unsigned warp);
+
+/* Notes that a read saw `seen` and changed nothing, and lets others run if that keeps happening. */
+void cudac2c_poll(const Site *site, Bits address, Bits seen, Bits operand);
+
+#endif

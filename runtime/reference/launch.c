@@ -1,0 +1,119 @@
+/* Runs a launch on the reference: lays out its shared memory, then runs its blocks one by one. */
+#include "runtime/reference/block.h"
+
+#include "driver_types.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+ReferenceRun cudac2c_reference;
+Cudac2cExtent cudac2c_reference_threadIdx, cudac2c_reference_blockIdx;
+Cudac2cExtent cudac2c_reference_blockDim, cudac2c_reference_gridDim;
+
+static Cudac2cExtent index_in(Cudac2cExtent shape, uint64_t number) {
+    return (Cudac2cExtent){number % shape.x, number / shape.x % shape.y,
+                           number / shape.x / shape.y};
+}
+
+ThreadName cudac2c_thread_name(const Cudac2cLaunch *launch, uint64_t block, unsigned thread) {
+    Cudac2cExtent t = index_in(launch->block, thread), b = index_in(launch->grid, block);
+    ThreadName name;
+    snprintf(name.text, sizeof name.text, "thread (%u,%u,%u) of block (%u,%u,%u)", t.x, t.y, t.z,
+             b.x, b.y, b.z);
+    return name;
+}
+
+static uint64_t scramble(uint64_t bits) {
+    for (int round = 0; round < 3; round++)
+        bits = (bits ^ bits >> 29) * 0x9e3779b97f4a7c15u + 1;
+    return bits ^ bits >> 32;
+}
+
+static uint64_t common_divisor(uint64_t a, uint64_t b) {
+    return b ? common_divisor(b, a % b) : a;
+}
+
+Order cudac2c_order(unsigned kind, uint64_t count, uint64_t salt) {
+    if (kind == ORDER_ASCENDING || count < 2)
+        return (Order){count, 0, 1};
+    if (kind == ORDER_DESCENDING)
+        return (Order){count, count - 1, count - 1};
+    uint64_t random = scramble(scramble(kind) + salt);
+    Order order = {count, random % count, scramble(random) % count};
+    while (common_divisor(order.stride, count) != 1)
+        order.stride++;
+    return order;
+}
+
+/* Unused bytes around each shared variable, so that an overrun lands in no other. */
+enum { SHARED_GAP = 4096 };
+
+static size_t shared_size(const SharedVariable *variable, const Cudac2cLaunch *launch) {
+    return variable->is_dynamic ? launch->shared_bytes : variable->size;
+}
+
+static size_t aligned(size_t offset, size_t alignment) {
+    return (offset + alignment - 1) / alignment * alignment;
+}
+
+/* Gives the bytes needed, and if `memory` is set, places the variables in it. All dynamic ones are
+ * the same buffer. */
+static size_t place_shared(const Program *program, const Cudac2cLaunch *launch, char *memory) {
+    size_t end = SHARED_GAP + launch->shared_bytes;
+    for (size_t i = 0; i < program->shared_count; i++) {
+        const SharedVariable *variable = &program->shared[i];
+        size_t offset = SHARED_GAP;
+        if (!variable->is_dynamic) {
+            offset = aligned(aligned(end + SHARED_GAP, 256), variable->alignment);
+            end = offset + variable->size;
+        }
+        if (memory)
+            *variable->address = memory + offset;
+    }
+    return aligned(end + SHARED_GAP, SHARED_GAP);
+}
+
+static bool allocate_shared(const Program *program, const Cudac2cLaunch *launch) {
+    static char *memory;
+    static size_t capacity;
+    size_t needed = place_shared(program, launch, NULL);
+    if (needed > capacity) {
+        free(memory);
+        memory = aligned_alloc(SHARED_GAP, needed);
+        capacity = memory ? needed : 0;
+    }
+    place_shared(program, launch, memory);
+    return memory != NULL;
+}
+
+static void run_blocks(const Program *program, const Cudac2cLaunch *launch) {
+    const Observer *observer = cudac2c_reference.observer;
+    uint64_t count = (uint64_t)launch->grid.x * launch->grid.y * launch->grid.z;
+    Order order = cudac2c_order(observer ? observer->block_order : ORDER_ASCENDING, count, count);
+    uint64_t block = order.first;
+    for (uint64_t done = 0; done < count && !cudac2c_reference.error; done++) {
+        for (size_t i = 0; i < program->shared_count; i++)
+            memset(*program->shared[i].address, 0, shared_size(&program->shared[i], launch));
+        cudac2c_reference_blockIdx = index_in(launch->grid, block);
+        if (observer)
+            observer->block_begins(block);
+        cudac2c_run_block(block);
+        block = order_after(&order, block);
+    }
+}
+
+int cudac2c_reference_run(const Program *program, const Cudac2cLaunch *launch) {
+    ReferenceRun *run = &cudac2c_reference;
+    *run = (ReferenceRun){.observer = run->observer, .program = program, .launch = launch};
+    if (!allocate_shared(program, launch))
+        return cudaErrorMemoryAllocation;
+    cudac2c_reference_blockDim = launch->block;
+    cudac2c_reference_gridDim = launch->grid;
+    program->prepare();
+    cudac2c_prepare_blocks(&launch->block);
+    run_blocks(program, launch);
+    if (run->error && !run->observer)
+        fputs(run->failure, stderr);
+    return run->error;
+}

@@ -1,0 +1,45 @@
+/* How `verify` steers the reference and follows what it does. One launch runs at a time. */
+#ifndef RUNTIME_REFERENCE_REFERENCE_H
+#define RUNTIME_REFERENCE_REFERENCE_H
+
+#include "runtime/reference/program.h"
+
+enum { WARP_SIZE = 32, MAX_THREADS = 1024, MAX_WARPS = MAX_THREADS / WARP_SIZE };
+
+/* Any number from ORDER_SHUFFLED up seeds another order. */
+enum { ORDER_ASCENDING, ORDER_DESCENDING, ORDER_SHUFFLED };
+
+typedef struct {
+    unsigned thread_order, block_order;
+    void (*block_begins)(uint64_t block);
+    void (*thread_ends)(void);
+    void (*barrier)(void);
+    void (*warp_meets)(unsigned warp, uint32_t lanes);
+    void (*fence)(void);
+    void *(*allocate)(size_t size);
+    void (*release)(const Site *site, void *address);
+} Observer;
+
+/* The running launch. */
+typedef struct {
+    const Observer *observer; /* if set, kernels print nothing, and neither do their failures */
+    const Program *program;
+    const Cudac2cLaunch *launch;
+    unsigned thread;      /* within its block, with x fastest */
+    uintptr_t stack_base; /* of that thread's FIBER_STACK_BYTES */
+    bool depends_on_order; /* it has used an atomic or the clock */
+    uint64_t clock;
+    int error;          /* a cudaError_t */
+    char failure[1024]; /* if `error` is set: "file:line: error: ..." and notes, in whole lines */
+} ReferenceRun;
+
+extern ReferenceRun cudac2c_reference;
+
+typedef struct {
+    char text[96];
+} ThreadName;
+
+/* Such as "thread (1,0,0) of block (2,0,0)". */
+ThreadName cudac2c_thread_name(const Cudac2cLaunch *launch, uint64_t block, unsigned thread);
+
+#endif
