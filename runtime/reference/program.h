@@ -99,6 +99,12 @@ Bits cudac2c_reference_free(const Site *site, Bits address);
 /* `arguments` points to the promoted values, each at its natural alignment. */
 Bits cudac2c_reference_printf(const Site *site, Bits format, Bits arguments);
 
+/* PTX's special registers. */
+Bits cudac2c_reference_laneid(void), cudac2c_reference_warpid(void);
+Bits cudac2c_reference_lanemask_eq(void);
+Bits cudac2c_reference_lanemask_lt(void), cudac2c_reference_lanemask_le(void);
+Bits cudac2c_reference_lanemask_gt(void), cudac2c_reference_lanemask_ge(void);
+
 /* Lock step. Positions grow along a function's text, and a loop's last one is its back edge. So a
  * warp reconverges if the lanes that are furthest behind always go first. */
 

@@ -1,0 +1,118 @@
+/* Sends the address of each memory access through one of `verify`'s hooks.
+ *
+ * A hook gives the address back, or a harmless one if the access is out of bounds. An access to a
+ * local variable cannot race, so it has only its bounds checked, and only if its offset varies. */
+#include "translator/reference/unit.h"
+
+typedef struct {
+    LLVMValueRef instruction;
+    unsigned operand;  /* the one that is the address */
+    LLVMValueRef size; /* as Bits */
+    Site traits;
+    LLVMValueRef value; /* for a write, as its form says; may be NULL */
+} Access;
+
+/* The type of the local variable or by-value parameter at `origin`, or NULL if it is neither. */
+static LLVMTypeRef local_type(LLVMValueRef origin) {
+    if (LLVMIsAAllocaInst(origin))
+        return LLVMIsAConstantInt(LLVMGetOperand(origin, 0)) ? LLVMGetAllocatedType(origin) : NULL;
+    if (!LLVMIsAArgument(origin))
+        return NULL;
+    LLVMValueRef function = LLVMGetParamParent(origin);
+    unsigned index = 0;
+    while (LLVMGetParam(function, index) != origin)
+        index++;
+    return byval_type(function, index);
+}
+
+static void hook(Unit *unit, Access access) {
+    LLVMBuilderRef builder = unit->builder;
+    LLVMValueRef address = LLVMGetOperand(access.instruction, access.operand);
+    bool is_fixed = LLVMIsConstant(access.size);
+    LLVMValueRef origin = origin_of(address, &is_fixed);
+    LLVMTypeRef local = local_type(origin);
+    if ((local && is_fixed) || is_index_variable(origin) ||
+        calls_primitive(unit, origin, "__cudac2c_texture_of"))
+        return;
+    LLVMValueRef arguments[] = {add_site(unit, access.instruction, access.traits),
+                                LLVMBuildPointerCast(builder, address, unit->pointer, ""),
+                                access.size,
+                                LLVMBuildPointerCast(builder, origin, unit->pointer, ""),
+                                access.value ? to_bits(unit, access.value) : constant_bits(unit, 0)};
+    if (local)
+        arguments[4] = constant_bits(unit, LLVMABISizeOfType(unit->layout, local));
+    const char *name = local                    ? "cudac2c_verify_local"
+                       : access.traits.is_write ? "cudac2c_verify_write"
+                                                : "cudac2c_verify_read";
+    unsigned count = local || access.traits.is_write ? 5 : 4;
+    LLVMValueRef checked = call_runtime(unit, name, unit->pointer, arguments, count);
+    LLVMSetOperand(access.instruction, access.operand,
+                   LLVMBuildPointerCast(builder, checked, LLVMTypeOf(address), ""));
+}
+
+static LLVMValueRef size_of(Unit *unit, LLVMValueRef value) {
+    return constant_bits(unit, LLVMStoreSizeOfType(unit->layout, LLVMTypeOf(value)));
+}
+
+static ValueForm form_of(Unit *unit, LLVMValueRef value) {
+    LLVMTypeKind kind = LLVMGetTypeKind(LLVMTypeOf(value));
+    if (kind == LLVMFloatTypeKind || kind == LLVMDoubleTypeKind)
+        return VALUE_FLOAT;
+    bool is_integer = kind == LLVMIntegerTypeKind || kind == LLVMPointerTypeKind;
+    return is_integer && LLVMSizeOfTypeInBits(unit->layout, LLVMTypeOf(value)) <= 64
+               ? VALUE_INTEGER
+               : VALUE_UNKNOWN;
+}
+
+static AccessKind kind_of(LLVMValueRef load_or_store) {
+    bool is_ordered = LLVMGetOrdering(load_or_store) != LLVMAtomicOrderingNotAtomic;
+    return is_ordered || LLVMGetVolatile(load_or_store) ? ACCESS_VOLATILE : ACCESS_PLAIN;
+}
+
+static void hook_store(Unit *unit, LLVMValueRef store) {
+    LLVMValueRef value = LLVMGetOperand(store, 0);
+    Site traits = {.kind = kind_of(store), .form = form_of(unit, value), .is_write = true};
+    hook(unit, (Access){store, 1, size_of(unit, value), traits,
+                        traits.form == VALUE_UNKNOWN ? NULL : value});
+}
+
+/* Its address is the first operand, and the second has the type of what is there. */
+static void hook_atomic(Unit *unit, LLVMValueRef atomic) {
+    LLVMValueRef operand = LLVMGetOperand(atomic, 1);
+    AtomicCall call;
+    bool is_float_sum = find_atomic_call(unit, atomic, &call) && call.operation == ATOMIC_ADD &&
+                        call.number_kind == NUMBER_FLOAT;
+    Site traits = {.kind = ACCESS_ATOMIC,
+                   .form = is_float_sum ? VALUE_FLOAT : VALUE_UNKNOWN,
+                   .is_write = true};
+    hook(unit, (Access){atomic, 0, size_of(unit, operand), traits});
+}
+
+/* memcpy and memset. A copy's source is checked first, since the write's hook reads it. */
+static void hook_block_write(Unit *unit, LLVMValueRef call, ValueForm form) {
+    LLVMValueRef size = to_bits(unit, LLVMGetOperand(call, 2));
+    if (form == VALUE_COPY)
+        hook(unit, (Access){call, 1, size});
+    hook(unit, (Access){call, 0, size, {.form = form, .is_write = true}, LLVMGetOperand(call, 1)});
+}
+
+static void hook_instruction(Unit *unit, LLVMValueRef at) {
+    AtomicCall unused;
+    if (LLVMIsALoadInst(at))
+        hook(unit, (Access){at, 0, size_of(unit, at), {.kind = kind_of(at)}});
+    else if (LLVMIsAStoreInst(at))
+        hook_store(unit, at);
+    else if (LLVMIsAAtomicRMWInst(at) || LLVMIsAAtomicCmpXchgInst(at) ||
+             find_atomic_call(unit, at, &unused))
+        hook_atomic(unit, at);
+    else if (LLVMIsAMemCpyInst(at) || LLVMIsAMemMoveInst(at) ||
+             calls_primitive(unit, at, "memcpy") || calls_primitive(unit, at, "memmove"))
+        hook_block_write(unit, at, VALUE_COPY);
+    else if (LLVMIsAMemSetInst(at) || calls_primitive(unit, at, "memset"))
+        hook_block_write(unit, at, VALUE_FILL);
+}
+
+void insert_access_hooks(Unit *unit) {
+    if (unit->options->checks_accesses)
+        for_each_instruction(unit, hook_instruction);
+}

@@ -1,0 +1,192 @@
+/* Has clang compile the device side to unoptimized LLVM IR, and finds the kernels in it. */
+#include "translator/reference/unit.h"
+
+#include <errno.h>
+#include <llvm-c/BitReader.h>
+#include <llvm-c/DebugInfo.h>
+#include <llvm-c/Linker.h>
+#include <spawn.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static const char *const DEVICE_FLAGS[] = {
+    "-x", "cuda", "--cuda-device-only", "--cuda-gpu-arch=sm_70", "-nocudainc", "-nocudalib",
+    "--cuda-path=/nonexistent", "-Xclang", "-target-sdk-version=11.0", "-std=c++17", "-w",
+    "-Wno-register", "-Wno-c++11-narrowing", "-D__CUDAC2C_REFERENCE__", "-c", "-emit-llvm", "-O0",
+    "-Xclang", "-disable-llvm-passes",
+    /* What messages need. */
+    "-gline-tables-only", "-fdebug-compilation-dir=.", "-fno-discard-value-names",
+    /* Every operation is done as written, and a slip in a kernel gives the optimizer no licence. */
+    "-ffp-contract=off", "-fwrapv", "-fno-strict-aliasing", "-fno-strict-return",
+    "-fno-finite-loops", "-ftrivial-auto-var-init=zero"};
+
+static bool run_clang(Unit *unit, const char *source, const char *output) {
+    const ReferenceOptions *options = unit->options;
+    const char *headers[] = {"-isystem",   unit->include_folder,
+                             "-idirafter", arena_printf(unit->arena, "%s/include", options->prefix),
+                             "-include",   "cuda_runtime.h"};
+    const char *files[] = {"-o", output, "--", source, NULL};
+    StringVector argv = {0};
+    PUSH(unit->arena, argv, options->clang);
+    for (size_t i = 0; i < COUNT_OF(DEVICE_FLAGS); i++)
+        PUSH(unit->arena, argv, DEVICE_FLAGS[i]);
+    for (size_t i = 0; i < COUNT_OF(headers); i++)
+        PUSH(unit->arena, argv, headers[i]);
+    for (size_t i = 0; i < options->flags.count; i++)
+        PUSH(unit->arena, argv, options->flags.at[i]);
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        PUSH(unit->arena, argv, files[i]);
+
+    pid_t child;
+    int status = 0, error = posix_spawnp(&child, argv.at[0], NULL, NULL, (char **)argv.at, environ);
+    while (!error && waitpid(child, &status, 0) < 0)
+        error = errno == EINTR ? 0 : errno;
+    if (error)
+        diag_error(unit->diag, (Location){0}, "cannot run %s: %s", argv.at[0], strerror(error));
+    else if (status)
+        diag_error(unit->diag, (Location){0}, "the device code of %s does not compile", source);
+    return !error && !status;
+}
+
+static LLVMModuleRef compile_to_module(Unit *unit, const char *source) {
+    const char *path = arena_printf(unit->arena, "%s.bc", unit->options->object);
+    if (!run_clang(unit, source, path))
+        return NULL;
+    LLVMMemoryBufferRef bitcode;
+    LLVMModuleRef module = NULL;
+    char *message;
+    if (LLVMCreateMemoryBufferWithContentsOfFile(path, &bitcode, &message)) {
+        diag_error(unit->diag, (Location){0}, "cannot read %s: %s", path, message);
+        LLVMDisposeMessage(message);
+    } else {
+        LLVMParseBitcodeInContext2(unit->context, bitcode, &module);
+        LLVMDisposeMemoryBuffer(bitcode);
+    }
+    unlink(path);
+    return module;
+}
+
+static const char *metadata_text(Unit *unit, LLVMValueRef node) {
+    unsigned length = 0;
+    const char *text = node ? LLVMGetMDString(node, &length) : NULL;
+    return text ? arena_strndup(unit->arena, text, length) : "";
+}
+
+static Values metadata_operands(Unit *unit, LLVMValueRef node) {
+    size_t count = LLVMGetMDNodeNumOperands(node);
+    Values operands = {NEW_ARRAY(unit->arena, LLVMValueRef, count + 1), count, count};
+    LLVMGetMDNodeOperands(node, operands.at);
+    return operands;
+}
+
+/* The number that NVPTX's annotations give `function` under `key`, or 0. */
+static unsigned annotation_of(Unit *unit, LLVMValueRef function, const char *key) {
+    size_t count = LLVMGetNamedMetadataNumOperands(unit->module, "nvvm.annotations");
+    LLVMValueRef *nodes = NEW_ARRAY(unit->arena, LLVMValueRef, count + 1);
+    LLVMGetNamedMetadataOperands(unit->module, "nvvm.annotations", nodes);
+    for (size_t i = 0; i < count; i++) {
+        if (LLVMGetOperand(nodes[i], 0) != function)
+            continue;
+        Values triple = metadata_operands(unit, nodes[i]);
+        if (triple.count >= 3 && strcmp(metadata_text(unit, triple.at[1]), key) == 0)
+            return LLVMConstIntGetZExtValue(triple.at[2]);
+    }
+    return 0;
+}
+
+static const char *source_name(Unit *unit, LLVMValueRef function) {
+    enum { NAME_OPERAND = 2 }; /* of a DISubprogram; the C API has no accessor for it */
+    LLVMMetadataRef subprogram = LLVMGetSubprogram(function);
+    if (!subprogram)
+        return plain_name(unit, arena_strdup(unit->arena, symbol_of(function)));
+    Values operands = metadata_operands(unit, LLVMMetadataAsValue(unit->context, subprogram));
+    return metadata_text(unit, operands.at[NAME_OPERAND]);
+}
+
+static void find_kernels(Unit *unit) {
+    for (LLVMValueRef function = LLVMGetFirstFunction(unit->module); function;
+         function = LLVMGetNextFunction(function)) {
+        bool is_kernel = LLVMGetFunctionCallConv(function) == LLVMPTXKernelCallConv ||
+                         annotation_of(unit, function, "kernel");
+        if (!is_kernel || LLVMIsDeclaration(function))
+            continue;
+        DeviceKernel kernel = {function, arena_strdup(unit->arena, symbol_of(function)),
+                               source_name(unit, function), function_location(unit, function),
+                               .max_threads = annotation_of(unit, function, "maxntidx")};
+        PUSH(unit->arena, unit->kernels, kernel);
+    }
+}
+
+/* Keeps the marks of the library's refused functions, and drops the lists that keep code alive. */
+static void take_annotations(Unit *unit, LLVMModuleRef module) {
+    static const char MARK[] = "cudac2c_refuse:";
+    LLVMValueRef list = LLVMGetNamedGlobal(module, "llvm.global.annotations");
+    for (int i = 0; list && i < LLVMGetNumOperands(LLVMGetInitializer(list)); i++) {
+        LLVMValueRef entry = LLVMGetOperand(LLVMGetInitializer(list), i);
+        bool unused;
+        size_t length;
+        LLVMValueRef string = LLVMGetInitializer(origin_of(LLVMGetOperand(entry, 1), &unused));
+        const char *text = LLVMIsConstantString(string) ? LLVMGetAsString(string, &length) : "";
+        if (!has_prefix(text, MARK))
+            continue;
+        const char *symbol = symbol_of(origin_of(LLVMGetOperand(entry, 0), &unused));
+        PUSH(unit->arena, unit->refused_calls, arena_strdup(unit->arena, symbol));
+        PUSH(unit->arena, unit->refused_calls, arena_strdup(unit->arena, text + strlen(MARK)));
+    }
+    static const char *const LISTS[] = {"llvm.global.annotations", "llvm.used",
+                                        "llvm.compiler.used"};
+    for (size_t i = 0; i < COUNT_OF(LISTS); i++)
+        if ((list = LLVMGetNamedGlobal(module, LISTS[i])))
+            LLVMDeleteGlobal(list);
+}
+
+static bool lacks_definitions(Unit *unit) {
+    for (LLVMValueRef function = LLVMGetFirstFunction(unit->module); function;
+         function = LLVMGetNextFunction(function))
+        if (LLVMIsDeclaration(function) && !is_supplied(unit, function))
+            return true;
+    return false;
+}
+
+/* Another file gives only what this one refers to. clang exports the static kernels and variables
+ * that host code names, and those must not meet their namesakes. */
+static void make_lazy(LLVMValueRef global) {
+    if (LLVMIsDeclaration(global) || LLVMGetLinkage(global) != LLVMExternalLinkage)
+        return;
+    const char *symbol = symbol_of(global);
+    bool is_static = has_prefix(symbol, "_ZL") || strstr(symbol, "_GLOBAL__N_");
+    LLVMSetLinkage(global, is_static ? LLVMInternalLinkage : LLVMLinkOnceAnyLinkage);
+}
+
+static bool link_source(Unit *unit, LLVMModuleRef other) {
+    for (LLVMValueRef at = LLVMGetFirstFunction(other); at; at = LLVMGetNextFunction(at))
+        make_lazy(at);
+    for (LLVMValueRef at = LLVMGetFirstGlobal(other); at; at = LLVMGetNextGlobal(at))
+        make_lazy(at);
+    return !LLVMLinkModules2(unit->module, other);
+}
+
+/* A later file may call back into an earlier one, so this goes round once for each file. */
+static bool link_sources(Unit *unit) {
+    const StringVector *sources = &unit->options->linked_sources;
+    LLVMModuleRef *modules = NEW_ARRAY(unit->arena, LLVMModuleRef, sources->count + 1);
+    for (size_t i = 0; i < sources->count * sources->count && lacks_definitions(unit); i++) {
+        LLVMModuleRef *other = &modules[i % sources->count];
+        if (!*other && !(*other = compile_to_module(unit, sources->at[i % sources->count])))
+            return false;
+        take_annotations(unit, *other);
+        if (!link_source(unit, LLVMCloneModule(*other)))
+            return false;
+    }
+    return true; /* the context owns the modules */
+}
+
+bool load_device_code(Unit *unit) {
+    unit->module = compile_to_module(unit, unit->options->source);
+    if (!unit->module)
+        return false;
+    take_annotations(unit, unit->module);
+    find_kernels(unit);
+    return link_sources(unit);
+}
