@@ -72,6 +72,8 @@ static AccessKind kind_of(LLVMValueRef load_or_store) {
 static void hook_store(Unit *unit, LLVMValueRef store) {
     LLVMValueRef value = LLVMGetOperand(store, 0);
     Site traits = {.kind = kind_of(store), .form = form_of(unit, value), .is_write = true};
+    if (traits.form != VALUE_UNKNOWN)
+        traits.width = LLVMStoreSizeOfType(unit->layout, LLVMTypeOf(value));
     hook(unit, (Access){store, 1, size_of(unit, value), traits,
                         traits.form == VALUE_UNKNOWN ? NULL : value});
 }
@@ -84,6 +86,7 @@ static void hook_atomic(Unit *unit, LLVMValueRef atomic) {
                         call.number_kind == NUMBER_FLOAT;
     Site traits = {.kind = ACCESS_ATOMIC,
                    .form = is_float_sum ? VALUE_FLOAT : VALUE_UNKNOWN,
+                   .width = LLVMStoreSizeOfType(unit->layout, LLVMTypeOf(operand)),
                    .is_write = true};
     hook(unit, (Access){atomic, 0, size_of(unit, operand), traits});
 }

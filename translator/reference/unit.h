@@ -140,7 +140,7 @@ LLVMValueRef table_finish(Table *table, bool is_constant);
                                                 8 * sizeof(((Type *)NULL)->field)),                \
                            number, false))
 
-/* A Site for `instruction`. Only the kind, the form and is_write are taken from `traits`. */
+/* A Site for `instruction`. `traits` gives all but its place. */
 LLVMValueRef add_site(Unit *unit, LLVMValueRef instruction, Site traits);
 
 #endif

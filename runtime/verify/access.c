@@ -1,0 +1,224 @@
+/* The hooks: each access is checked against its object's bounds and its words' history. */
+#include "runtime/verify/access.h"
+
+#include "runtime/reference/fiber.h"
+#include "runtime/verify/finding.h"
+#include "runtime/verify/heap.h"
+#include "runtime/verify/ordering.h"
+
+#include <string.h>
+
+#define INLINED static inline __attribute__((always_inline))
+
+static bool keeps_history;
+static Site **sites; /* those that this run has used, by their numbers */
+static size_t site_count, site_capacity;
+
+enum { MAX_SITES = 1 << 20 };
+
+void cudac2c_forget_objects(void) {
+    for (size_t i = 0; i < site_count; i++)
+        sites[i]->size = 0;
+}
+
+void cudac2c_begin_accesses(bool is_first_run) {
+    keeps_history = is_first_run;
+    cudac2c_forget_objects();
+    if (is_first_run)
+        site_count = 0;
+}
+
+static void number_site(Site *site) {
+    if ((site->number < site_count && sites[site->number] == site) || site_count == MAX_SITES)
+        return;
+    if (site_count == site_capacity) {
+        site_capacity = 2 * site_capacity + 64;
+        sites = cudac2c_resize(sites, site_capacity * sizeof *sites);
+    }
+    site->number = site_count;
+    sites[site_count++] = site;
+}
+
+const Site *cudac2c_writer_of(const Page *page, size_t offset) {
+    const Cell *cell = &page->cells[offset % PAGE_BYTES >> page->shift];
+    Record record = cell->last_read.is_atomic      ? cell->last_read
+                    : cell->earlier_read.is_atomic ? cell->earlier_read
+                                                   : cell->write;
+    return record.epoch ? sites[record.site] : NULL;
+}
+
+/* Where an access that is out of bounds goes instead. It reads as zeros. */
+static void *harmless_memory(size_t size) {
+    static _Alignas(64) unsigned char memory[4096];
+    return size <= sizeof memory ? memset(memory, 0, size) : cudac2c_scratch(size);
+}
+
+/* Points `site` at the object for an access, or reports that there is none. */
+static __attribute__((noinline)) bool find_object(Site *site, const void *address, size_t size,
+                                                  const void *origin) {
+    number_site(site);
+    Watch *watch = cudac2c_watch(address);
+    Watch *intended = origin == address ? watch : cudac2c_watch(origin);
+    const HeapBlock *block = cudac2c_heap_find(address);
+    bool is_freed = block && block->is_freed;
+    if (!watch || (intended && intended != watch) || is_freed ||
+        size > watch->size - (size_t)((const unsigned char *)address - watch->base)) {
+        if (keeps_history)
+            cudac2c_found_stray_access(site, address, size, intended ? intended : watch, is_freed);
+        return false;
+    }
+    site->base = (uintptr_t)watch->base;
+    site->size = watch->size;
+    site->watch = watch;
+    return true;
+}
+
+/* `earlier` is not ordered before this access, and at least one of the two writes. */
+static __attribute__((noinline)) void conflict(Record earlier, Site *site, size_t offset,
+                                               size_t size, bool is_silent) {
+    const Site *other = sites[earlier.site];
+    if (other->kind != ACCESS_PLAIN && site->kind != ACCESS_PLAIN)
+        return;
+    bool is_volatile = other->kind == ACCESS_VOLATILE || site->kind == ACCESS_VOLATILE;
+    if (is_volatile && is_in_this_warp(earlier))
+        return; /* the warp is in lock step */
+    Race race = {site->watch, offset, size, other, site, earlier,
+                 site->is_write ? is_silent : earlier.is_silent};
+    cudac2c_found_race(&race);
+}
+
+/* Of the older reads, one is kept that a later write could still race with. */
+INLINED void add_read(Cell *cell, Record now, bool is_shared) {
+    Record last = cell->last_read;
+    if ((last.is_atomic && !now.is_atomic && !cell->earlier_read.is_atomic) ||
+        (is_ordered(cell->earlier_read, is_shared) && !is_ordered(last, is_shared)))
+        cell->earlier_read = last;
+    cell->last_read = now;
+}
+
+/* An atomic or a volatile read that may be receiving another thread's signal. */
+static void acquire_from(const Cell *cell) {
+    if (cell->last_read.is_atomic || cell->earlier_read.is_atomic ||
+        (cell->write.epoch && sites[cell->write.site]->kind == ACCESS_VOLATILE))
+        cudac2c_order_acquire();
+}
+
+INLINED void check_read(Cell *cell, Site *site, Record now, size_t offset, size_t size) {
+    bool is_shared = site->watch->kind == WATCH_SHARED;
+    if (site->kind == ACCESS_VOLATILE)
+        acquire_from(cell);
+    if (is_shared && cell->write.epoch < cudac2c_ordering.block_start)
+        cudac2c_found_unwritten_read(site, offset, size);
+    if (!is_ordered(cell->write, is_shared))
+        conflict(cell->write, site, offset, size, false);
+    if (cell->last_read.is_atomic && !is_ordered(cell->last_read, is_shared))
+        conflict(cell->last_read, site, offset, size, false);
+    if (cell->earlier_read.is_atomic && !is_ordered(cell->earlier_read, is_shared))
+        conflict(cell->earlier_read, site, offset, size, false);
+    add_read(cell, now, is_shared);
+}
+
+INLINED void check_write(Cell *cell, Site *site, Record now, size_t offset, size_t size) {
+    bool is_shared = site->watch->kind == WATCH_SHARED;
+    if (is_shared && cell->write.epoch < cudac2c_ordering.block_start)
+        now.is_silent = false; /* what was there is not a value */
+    if (!is_ordered(cell->last_read, is_shared))
+        conflict(cell->last_read, site, offset, size, now.is_silent);
+    if (!is_ordered(cell->earlier_read, is_shared))
+        conflict(cell->earlier_read, site, offset, size, now.is_silent);
+    if (!is_ordered(cell->write, is_shared)) {
+        conflict(cell->write, site, offset, size, now.is_silent);
+        now.is_silent &= cell->write.is_silent; /* a reader could see the value before both */
+    }
+    cell->write = now;
+}
+
+static void check_atomic(Cell *cell, Site *site, Record now, size_t offset, size_t size) {
+    bool is_shared = site->watch->kind == WATCH_SHARED;
+    Record last = cell->last_read;
+    if (!last.is_atomic && last.thread == now.thread && last.epoch >= cudac2c_ordering.block_start &&
+        last.epoch >= cudac2c_ordering.barrier)
+        sites[last.site]->precedes_atomic = true;
+    acquire_from(cell);
+    if (!is_ordered(cell->write, is_shared))
+        conflict(cell->write, site, offset, size, false);
+    if (!last.is_atomic && !is_ordered(last, is_shared))
+        conflict(last, site, offset, size, false);
+    if (!cell->earlier_read.is_atomic && !is_ordered(cell->earlier_read, is_shared))
+        conflict(cell->earlier_read, site, offset, size, false);
+    add_read(cell, now, is_shared);
+}
+
+static bool changes_nothing(const Site *site, const unsigned char *address, size_t size,
+                            Bits value) {
+    switch ((ValueForm)site->form) {
+    case VALUE_INTEGER:
+    case VALUE_FLOAT:
+        return size == 4 ? memcmp(address, &value, 4) == 0 : memcmp(address, &value, size) == 0;
+    case VALUE_COPY:
+        return memcmp(address, (const void *)(uintptr_t)value, size) == 0;
+    case VALUE_FILL:
+        return address[0] == (unsigned char)value && memcmp(address, address + 1, size - 1) == 0;
+    case VALUE_UNKNOWN:
+        break;
+    }
+    return false;
+}
+
+INLINED void *check(Site *site, void *address, size_t size, const void *origin, bool is_write,
+                    Bits value) {
+    size_t offset = (uintptr_t)address - site->base;
+    if (offset >= site->size || size > site->size - offset) {
+        if (size == 0 || (uintptr_t)address - cudac2c_reference.stack_base < FIBER_STACK_BYTES)
+            return address;
+        if (!find_object(site, address, size, origin))
+            return harmless_memory(size);
+        offset = (uintptr_t)address - site->base;
+    }
+    Watch *watch = site->watch;
+    if (watch->kind == WATCH_UNCHECKED || size == 0)
+        return address;
+    Record now = {cudac2c_ordering.epoch, cudac2c_reference.thread, .site = site->number};
+    if (is_write) {
+        now.is_atomic = site->kind == ACCESS_ATOMIC;
+        now.is_silent = !now.is_atomic && changes_nothing(site, address, size, value);
+    }
+    for (size_t at = offset; at < offset + size;) {
+        Page *page = page_at(watch, at);
+        if (is_write && !page->versions && watch->before)
+            cudac2c_mark_dirty(page);
+        if (!keeps_history) {
+            at = page->offset + PAGE_BYTES;
+            continue;
+        }
+        if ((offset | size) % (1 << WORD_SHIFT) && page->shift)
+            cudac2c_split_page(page);
+        Cell *cell = &page->cells[at % PAGE_BYTES >> page->shift];
+        if (!is_write)
+            check_read(cell, site, now, at, size);
+        else if (now.is_atomic)
+            check_atomic(cell, site, now, at, size);
+        else
+            check_write(cell, site, now, at, size);
+        at += (size_t)1 << page->shift;
+    }
+    return address;
+}
+
+void *cudac2c_verify_read(Site *site, void *address, Bits size, const void *origin) {
+    return check(site, address, size, origin, false, 0);
+}
+
+void *cudac2c_verify_write(Site *site, void *address, Bits size, const void *origin, Bits value) {
+    return check(site, address, size, origin, true, value);
+}
+
+void *cudac2c_verify_local(Site *site, void *address, Bits size, const void *origin, Bits extent) {
+    size_t offset = (uintptr_t)address - (uintptr_t)origin;
+    if (offset <= extent && size <= extent - offset)
+        return address;
+    Watch local = {(unsigned char *)origin, extent, WATCH_UNCHECKED, "a local variable"};
+    if (keeps_history)
+        cudac2c_found_stray_access(site, address, size, &local, false);
+    return harmless_memory(size);
+}

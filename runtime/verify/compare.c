@@ -1,0 +1,258 @@
+#include "runtime/verify/compare.h"
+
+#include "runtime/verify/access.h"
+#include "runtime/verify/heap.h"
+#include "runtime/verify/verdict.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A float sum may be this many times as far from the reference's as another order's sum is. */
+enum { SUM_SPREADS = 16 };
+
+static Versions *versions_at(const Watch *watch, size_t offset) {
+    const Page *page = watch->pages[offset / PAGE_BYTES];
+    return page ? page->versions : NULL;
+}
+
+static unsigned char expected_byte(const Watch *watch, size_t offset) {
+    const Versions *versions = versions_at(watch, offset);
+    return versions ? versions->expected[offset % PAGE_BYTES] : watch->before[offset];
+}
+
+static bool is_exempt(const Watch *watch, size_t offset) {
+    const Versions *versions = versions_at(watch, offset);
+    return versions && versions->exempt[offset % PAGE_BYTES / 8] >> offset % 8 & 1;
+}
+
+static Bits expected_bits(const Watch *watch, Element element) {
+    Bits bits = 0;
+    for (size_t i = element.size; i-- > 0;)
+        bits = bits << 8 | expected_byte(watch, element.offset + i);
+    return bits;
+}
+
+static Bits current_bits(const Watch *watch, Element element) {
+    Bits bits = 0;
+    memcpy(&bits, watch->base + element.offset, element.size);
+    return bits;
+}
+
+static bool is_real(Element element) {
+    return element.kind == 'f' && element.size >= sizeof(float);
+}
+
+static double real_of(Element element, Bits bits) {
+    union {
+        Bits bits;
+        float narrow;
+        double wide;
+    } value = {bits};
+    return element.size == sizeof(float) ? value.narrow : value.wide;
+}
+
+static bool agree(Element element, Bits a, Bits b) {
+    if (a == b || !is_real(element))
+        return a == b;
+    double x = real_of(element, a), y = real_of(element, b);
+    if (!isfinite(x) || !isfinite(y))
+        return isnan(x) && isnan(y);
+    return fabs(x - y) <= cudac2c_tolerance(element.size) * fmax(fabs(x), fabs(y));
+}
+
+/* Memory is often not of the type of the argument that points to it. What the reference stored
+ * there is the better guide. Gives ' ' as the kind only for padding that nothing set on purpose. */
+static Element element_for(const Watch *watch, size_t offset, const Site *writer) {
+    Element element = cudac2c_element_at(watch, offset);
+    if (!writer || writer->width == 0 || writer->width > sizeof(Bits))
+        return element;
+    Element stored = {offset - offset % writer->width, writer->width,
+                      writer->form == VALUE_FLOAT ? 'f' : 'i'};
+    if (stored.offset + stored.size > watch->size)
+        return (Element){offset, 1, 'u'};
+    bool is_vague = element.kind == 0 || element.kind == ' ' || element.size < stored.size;
+    return stored.kind == 'f' || is_vague ? stored : element;
+}
+
+/* The two runs got different addresses from the device's malloc. */
+static bool is_new_pointer(const Watch *watch, size_t offset) {
+    Element word = {offset - offset % sizeof(void *), sizeof(void *)};
+    if (word.offset + word.size > watch->size || !current_bits(watch, word))
+        return false;
+    const HeapBlock *block = cudac2c_heap_find((void *)(uintptr_t)expected_bits(watch, word));
+    return block && block->is_new;
+}
+
+typedef void Visitor(const Difference *difference, void *context);
+
+static void visit_page(const Page *page, Visitor *visit, void *context) {
+    const Watch *watch = page->watch;
+    for (size_t at = page->offset; at < page->offset + page_size(page); at++) {
+        if (watch->base[at] == page->versions->expected[at % PAGE_BYTES] || is_exempt(watch, at))
+            continue;
+        const Site *writer = cudac2c_writer_of(page, at);
+        Element element = element_for(watch, at, writer);
+        Difference difference = {watch, element, expected_bits(watch, element),
+                                 current_bits(watch, element),
+                                 writer && writer->kind == ACCESS_ATOMIC && writer->form == VALUE_FLOAT};
+        if (element.kind != ' ' && !agree(element, difference.expected, difference.actual) &&
+            !is_new_pointer(watch, at))
+            visit(&difference, context);
+        at = element.offset + element.size - 1;
+    }
+}
+
+static void visit_differences(Visitor *visit, void *context) {
+    for (const Page *page = cudac2c_dirty_pages(); page; page = page->next_dirty)
+        if (memcmp(page->watch->base + page->offset, page->versions->expected, page_size(page)) != 0)
+            visit_page(page, visit, context);
+}
+
+static size_t exempt(const Difference *difference) {
+    Element element = difference->element;
+    for (size_t at = element.offset; at < element.offset + element.size; at++) {
+        Versions *versions = versions_at(difference->watch, at);
+        if (versions)
+            versions->exempt[at % PAGE_BYTES / 8] |= 1 << at % 8;
+    }
+    return element.size;
+}
+
+static void exempt_and_count(const Difference *difference, void *bytes) {
+    if (!difference->is_float_sum)
+        *(size_t *)bytes += exempt(difference);
+}
+
+size_t cudac2c_exempt_differences(void) {
+    size_t bytes = 0;
+    visit_differences(exempt_and_count, &bytes);
+    return bytes;
+}
+
+static void append(const Difference *difference, void *context) {
+    Differences *list = context;
+    if (list->count == list->capacity) {
+        list->capacity = 2 * list->capacity + 16;
+        list->at = cudac2c_resize(list->at, list->capacity * sizeof *difference);
+    }
+    list->at[list->count++] = *difference;
+}
+
+static int compare_places(const void *left, const void *right) {
+    const Difference *a = left, *b = right;
+    uintptr_t x = (uintptr_t)a->watch->base + a->element.offset;
+    uintptr_t y = (uintptr_t)b->watch->base + b->element.offset;
+    return (x > y) - (x < y);
+}
+
+void cudac2c_list_differences(Differences *differences) {
+    visit_differences(append, differences);
+    if (differences->count)
+        qsort(differences->at, differences->count, sizeof(Difference), compare_places);
+}
+
+size_t cudac2c_explain_by_rerun(Differences *differences) {
+    size_t kept = 0, bytes = 0;
+    for (size_t i = 0; i < differences->count; i++) {
+        const Difference *difference = &differences->at[i];
+        Element element = difference->element;
+        Bits other = current_bits(difference->watch, element);
+        bool is_explained = !agree(element, difference->expected, other);
+        if (difference->is_float_sum) {
+            double expected = real_of(element, difference->expected);
+            is_explained = fabs(real_of(element, difference->actual) - expected) <=
+                           SUM_SPREADS * fabs(real_of(element, other) - expected);
+        }
+        if (!is_explained)
+            differences->at[kept++] = *difference;
+        else if (!difference->is_float_sum)
+            bytes += exempt(difference);
+    }
+    differences->count = kept;
+    return bytes;
+}
+
+static uint64_t hash(Bits bits) {
+    for (int round = 0; round < 3; round++)
+        bits = (bits ^ bits >> 31) * 0xd6e8feb86659fd93u + 1;
+    return bits ^ bits >> 32;
+}
+
+/* Sums of hashes are equal if the values are the same in any order. */
+static bool is_permuted(const Watch *watch, size_t element_size) {
+    uint64_t balance = 0;
+    bool has_exempt = false;
+    for (Element at = {0, element_size}; at.offset + at.size <= watch->size; at.offset += at.size) {
+        if (!versions_at(watch, at.offset))
+            continue;
+        has_exempt |= is_exempt(watch, at.offset);
+        balance += hash(expected_bits(watch, at)) - hash(current_bits(watch, at));
+    }
+    return has_exempt && balance == 0;
+}
+
+size_t cudac2c_explain_by_permutation(Differences *differences) {
+    size_t kept = 0, bytes = 0;
+    const Watch *watch = NULL;
+    bool is_explained = false;
+    for (size_t i = 0; i < differences->count; i++) {
+        const Difference *difference = &differences->at[i];
+        if (difference->watch != watch)
+            is_explained = is_permuted(watch = difference->watch, difference->element.size);
+        if (is_explained)
+            bytes += exempt(difference);
+        else
+            differences->at[kept++] = *difference;
+    }
+    differences->count = kept;
+    return bytes;
+}
+
+static Text value_text(Element element, Bits bits) {
+    Text text;
+    Bits sign = (Bits)1 << (8 * element.size - 1);
+    if (is_real(element))
+        snprintf(text.text, sizeof text.text, "%.*g", element.size == sizeof(float) ? 9 : 17,
+                 real_of(element, bits));
+    else if (element.kind == 'i')
+        snprintf(text.text, sizeof text.text, "%" PRId64, (int64_t)((bits ^ sign) - sign));
+    else
+        snprintf(text.text, sizeof text.text, element.kind == 'u' ? "%" PRIu64 : "0x%" PRIx64, bits);
+    return text;
+}
+
+static Text describe(const Difference *difference, const char *target) {
+    Element element = difference->element;
+    Text text;
+    snprintf(text.text, sizeof text.text, "%.120s is %.32s on %.16s but %.32s on the reference",
+             cudac2c_name_element(difference->watch, (ptrdiff_t)element.offset, element.size).text,
+             value_text(element, difference->actual).text, target,
+             value_text(element, difference->expected).text);
+    return text;
+}
+
+/* The first difference in each object is enough to start from. */
+void cudac2c_report_differences(const Differences *differences, const char *target) {
+    enum { MAX_OBJECTS = 8 };
+    const Difference *all = differences->at;
+    for (size_t first = 0, end, shown = 0; first < differences->count && shown < MAX_OBJECTS;
+         first = end, shown++) {
+        const Watch *watch = all[first].watch;
+        for (end = first; end < differences->count && all[end].watch == watch;)
+            end++;
+        const Page *page = watch->pages[all[first].element.offset / PAGE_BYTES];
+        const Site *writer = page ? cudac2c_writer_of(page, all[first].element.offset) : NULL;
+        cudac2c_report_error(writer, "%s%s",
+                             watch->name ? "variable " : watch->bindings ? "argument " : "",
+                             describe(&all[first], target).text);
+        if (end - first > 1)
+            cudac2c_report_note(NULL, "%zu elements of it differ; in the last, %s", end - first,
+                                describe(&all[end - 1], target).text);
+        if (is_real(all[first].element))
+            cudac2c_report_note(NULL, "the relative tolerance is %g; --tolerance changes it",
+                                cudac2c_tolerance(all[first].element.size));
+    }
+}

@@ -1,0 +1,37 @@
+/* Compares the program's memory, as some run has left it, with the reference's first result. */
+#ifndef RUNTIME_VERIFY_COMPARE_H
+#define RUNTIME_VERIFY_COMPARE_H
+
+#include "runtime/verify/element.h"
+
+typedef struct {
+    const Watch *watch;
+    Element element;
+    Bits expected, actual;
+    bool is_float_sum; /* of atomic additions, whose rounding depends on their order */
+} Difference;
+
+typedef struct {
+    Difference *at;
+    size_t count, capacity;
+} Differences;
+
+/* After another run of the reference: exempts the elements that it left otherwise. Gives their
+ * size in bytes. */
+size_t cudac2c_exempt_differences(void);
+
+/* After the target's run: lists the elements that differ and are not exempt. */
+void cudac2c_list_differences(Differences *differences);
+
+/* Each of these removes the differences that the order of threads explains, and gives the bytes
+ * that it has thus exempted. */
+
+/* After another run of the reference: those that it does not reproduce either. */
+size_t cudac2c_explain_by_rerun(Differences *differences);
+/* With the target's result in memory: those in an object that has exempt elements, and the same
+ * values as expected in other places. That is what comes of slots handed out by an atomic. */
+size_t cudac2c_explain_by_permutation(Differences *differences);
+
+void cudac2c_report_differences(const Differences *differences, const char *target);
+
+#endif

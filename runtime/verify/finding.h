@@ -1,0 +1,36 @@
+/* What the reference finds wrong in a kernel itself. Findings wait for the end of the run, and each
+ * source line, or pair of lines, is reported once. */
+#ifndef RUNTIME_VERIFY_FINDING_H
+#define RUNTIME_VERIFY_FINDING_H
+
+#include "runtime/verify/memory.h"
+
+typedef struct {
+    Watch *watch;
+    size_t offset, size;
+    const Site *earlier_site, *site;
+    Record earlier;
+    bool is_same_value;
+} Race;
+
+/* Each is about the running thread. */
+void cudac2c_found_race(const Race *race);
+/* `near` is the object that the access was probably meant for, or NULL. */
+void cudac2c_found_stray_access(const Site *site, const void *address, size_t size,
+                                const Watch *near, bool is_freed);
+void cudac2c_found_bad_free(const Site *site);
+/* A read of shared memory that its block has not written. It matters only if results differ. */
+void cudac2c_found_unwritten_read(const Site *site, size_t offset, size_t size);
+
+typedef struct {
+    bool has_error, has_race;
+    bool endangers_target; /* whose accesses nothing checks */
+} Findings;
+
+/* Prints the run's findings, and counts them in the verdict. */
+Findings cudac2c_report_findings(void);
+/* Prints a note about the run's first read of unwritten shared memory, if there was one. */
+void cudac2c_note_unwritten_read(void);
+void cudac2c_clear_findings(void);
+
+#endif

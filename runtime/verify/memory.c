@@ -1,0 +1,234 @@
+#include "runtime/verify/memory.h"
+
+#include "runtime/api/device.h"
+#include "runtime/verify/heap.h"
+#include "runtime/verify/verdict.h"
+
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
+void *cudac2c_resize(void *memory, size_t bytes) {
+    memory = realloc(memory, bytes ? bytes : 1);
+    if (!memory) {
+        cudac2c_record_failure("there is not enough memory to verify this program");
+        exit(EXIT_FAILURE);
+    }
+    return memory;
+}
+
+/* Scratch memory is kept from one launch to the next, since fresh pages cost more than the rest. */
+typedef struct Chunk {
+    struct Chunk *next;
+    size_t size, used;
+    max_align_t data[];
+} Chunk;
+
+enum { CHUNK_BYTES = 4 << 20 };
+
+static Chunk *spare_chunks, *used_chunks;
+
+static Chunk *take_chunk(size_t bytes) {
+    Chunk **link = &spare_chunks;
+    while (*link && ((*link)->size < bytes || (*link)->size / 2 > bytes))
+        link = &(*link)->next;
+    Chunk *chunk = *link;
+    if (chunk) {
+        *link = chunk->next;
+    } else {
+        chunk = cudac2c_resize(NULL, sizeof(Chunk) + bytes);
+        chunk->size = bytes;
+    }
+    chunk->used = 0;
+    chunk->next = used_chunks;
+    return used_chunks = chunk;
+}
+
+static Chunk *open_chunk;
+
+static void *reserve(size_t bytes) {
+    bytes = (bytes + sizeof(max_align_t) - 1) / sizeof(max_align_t) * sizeof(max_align_t);
+    if (bytes > CHUNK_BYTES / 2)
+        return take_chunk(bytes)->data;
+    if (!open_chunk || open_chunk->size - open_chunk->used < bytes)
+        open_chunk = take_chunk(CHUNK_BYTES);
+    open_chunk->used += bytes;
+    return (char *)open_chunk->data + open_chunk->used - bytes;
+}
+
+void *cudac2c_scratch(size_t bytes) {
+    return memset(reserve(bytes), 0, bytes);
+}
+
+/* Chunks of odd sizes that a whole launch had no use for are given back. */
+static void recycle_chunks(void) {
+    while (spare_chunks) {
+        Chunk *chunk = spare_chunks;
+        spare_chunks = chunk->next;
+        if (chunk->size == CHUNK_BYTES) {
+            chunk->next = used_chunks;
+            used_chunks = chunk;
+        } else {
+            free(chunk);
+        }
+    }
+    spare_chunks = used_chunks;
+    used_chunks = open_chunk = NULL;
+}
+
+static void *watch_tree;
+static Watch *watches;
+static Page *dirty_pages;
+
+/* Objects that overlap are equal, so a one-byte key finds the one that holds it. */
+static int compare_watches(const void *left, const void *right) {
+    const Watch *a = left, *b = right;
+    uintptr_t a_base = (uintptr_t)a->base, b_base = (uintptr_t)b->base;
+    return a_base + a->size <= b_base ? -1 : b_base + b->size <= a_base;
+}
+
+static bool holds(const void *base, size_t size, const void *address) {
+    return (uintptr_t)address - (uintptr_t)base < size;
+}
+
+static bool find_in_program(const void *address, Watch *found) {
+    const Program *program = cudac2c_reference.program;
+    for (size_t i = 0; i < program->shared_count; i++) {
+        const SharedVariable *variable = &program->shared[i];
+        size_t size = variable->is_dynamic ? cudac2c_reference.launch->shared_bytes : variable->size;
+        *found = (Watch){*variable->address, size, WATCH_SHARED, variable->name};
+        if (holds(found->base, size, address))
+            return true;
+    }
+    for (size_t i = 0; i < program->constant_count; i++) {
+        const ConstantData *data = &program->constants[i];
+        *found = (Watch){(unsigned char *)data->base, data->size, WATCH_UNCHECKED, "a constant"};
+        if (holds(data->base, data->size, address))
+            return true;
+    }
+    return false;
+}
+
+static bool find_object(const void *address, Watch *found) {
+    const Cudac2cRegion *region = cudac2c_find_region(address);
+    if (region) {
+        WatchKind kind = region->kind == REGION_DESCRIPTOR ? WATCH_UNCHECKED : WATCH_GLOBAL;
+        *found = (Watch){region->base, region->size, kind, region->name, region->layout};
+        return holds(region->base, region->size, address);
+    }
+    const HeapBlock *block = cudac2c_heap_find(address);
+    if (block) {
+        *found = (Watch){block->base, block->size, WATCH_GLOBAL};
+        return holds(block->base, block->size, address);
+    }
+    return cudac2c_reference.program && find_in_program(address, found);
+}
+
+Watch *cudac2c_find_watch(const void *address) {
+    Watch **node = tfind(&(Watch){(unsigned char *)address, 1}, &watch_tree, compare_watches);
+    return node && holds((*node)->base, (*node)->size, address) ? *node : NULL;
+}
+
+Watch *cudac2c_watch(const void *address) {
+    Watch *watch = cudac2c_find_watch(address), found;
+    if (watch || !find_object(address, &found))
+        return watch;
+    watch = reserve(sizeof *watch);
+    *watch = found;
+    const HeapBlock *block = cudac2c_heap_find(address);
+    if (watch->kind == WATCH_GLOBAL && !(block && block->is_new))
+        watch->before = memcpy(reserve(watch->size), watch->base, watch->size);
+    tsearch(watch, &watch_tree, compare_watches);
+    watch->next = watches;
+    return watches = watch;
+}
+
+Watch *cudac2c_all_watches(void) {
+    return watches;
+}
+
+Page *cudac2c_add_page(Watch *watch, size_t offset) {
+    if (!watch->pages)
+        watch->pages = cudac2c_scratch((watch->size / PAGE_BYTES + 1) * sizeof(Page *));
+    Page *page = reserve(sizeof *page);
+    *page = (Page){watch, offset / PAGE_BYTES * PAGE_BYTES, .shift = WORD_SHIFT};
+    page->cells = cudac2c_scratch(((page_size(page) - 1) / (1 << WORD_SHIFT) + 1) * sizeof(Cell));
+    cudac2c_note_progress();
+    return watch->pages[offset / PAGE_BYTES] = page;
+}
+
+void cudac2c_split_page(Page *page) {
+    Cell *cells = reserve(page_size(page) * sizeof(Cell));
+    for (size_t i = 0; i < page_size(page); i++)
+        cells[i] = page->cells[i >> WORD_SHIFT];
+    page->cells = cells;
+    page->shift = 0;
+}
+
+/* A page that only a later run writes is expected to stay as it was. */
+void cudac2c_mark_dirty(Page *page) {
+    page->versions = cudac2c_scratch(sizeof(Versions));
+    memcpy(page->versions->expected, page->watch->before + page->offset, page_size(page));
+    page->next_dirty = dirty_pages;
+    dirty_pages = page;
+}
+
+Page *cudac2c_dirty_pages(void) {
+    return dirty_pages;
+}
+
+static unsigned char *version_of(const Page *page, Version version) {
+    if (version == VERSION_EXPECTED)
+        return page->versions->expected;
+    if (version == VERSION_ACTUAL && page->versions->actual)
+        return page->versions->actual;
+    return page->watch->before + page->offset;
+}
+
+void cudac2c_save(Version version) {
+    for (Page *page = dirty_pages; page; page = page->next_dirty) {
+        if (version == VERSION_ACTUAL)
+            page->versions->actual = reserve(PAGE_BYTES);
+        memcpy(version_of(page, version), page->watch->base + page->offset, page_size(page));
+    }
+}
+
+void cudac2c_restore(Version version) {
+    for (Page *page = dirty_pages; page; page = page->next_dirty)
+        memcpy(page->watch->base + page->offset, version_of(page, version), page_size(page));
+}
+
+void cudac2c_find_stray_writes(void) {
+    for (Watch *watch = watches; watch; watch = watch->next)
+        for (size_t at = 0; watch->before && at < watch->size; at += PAGE_BYTES) {
+            const Page *page = watch->pages ? watch->pages[at / PAGE_BYTES] : NULL;
+            size_t size = watch->size - at < PAGE_BYTES ? watch->size - at : PAGE_BYTES;
+            if (!(page && page->versions) && memcmp(watch->base + at, watch->before + at, size) != 0)
+                cudac2c_mark_dirty(page_at(watch, at));
+        }
+}
+
+void cudac2c_drop_freed_memory(void) {
+    for (Watch *watch = watches; watch; watch = watch->next) {
+        const HeapBlock *block = cudac2c_heap_find(watch->base);
+        if (block && block->is_doomed)
+            watch->before = NULL;
+    }
+    for (Page **link = &dirty_pages; *link;)
+        if ((*link)->watch->before)
+            link = &(*link)->next_dirty;
+        else
+            *link = (*link)->next_dirty;
+}
+
+static void keep(void *watch) {
+    (void)watch;
+}
+
+void cudac2c_forget_memory(void) {
+    tdestroy(watch_tree, keep);
+    watch_tree = NULL;
+    watches = NULL;
+    dirty_pages = NULL;
+    recycle_chunks();
+}
