@@ -23,8 +23,8 @@ typedef enum {
 typedef struct {
     const char *file;
     uint32_t line;
-    uint8_t kind; /* AccessKind */
-    uint8_t form; /* ValueForm */
+    uint8_t kind;  /* AccessKind */
+    uint8_t form;  /* ValueForm */
     uint8_t width; /* in bytes, if it writes one scalar; otherwise 0 */
     bool is_write;
     /* The rest starts as zeros, and belongs to `verify`. */

@@ -25,8 +25,8 @@ typedef struct {
     const Observer *observer; /* if set, kernels print nothing, and neither do their failures */
     const Program *program;
     const Cudac2cLaunch *launch;
-    unsigned thread;      /* within its block, with x fastest */
-    uintptr_t stack_base; /* of that thread's FIBER_STACK_BYTES */
+    unsigned thread;       /* within its block, with x fastest */
+    uintptr_t stack_base;  /* of that thread's FIBER_STACK_BYTES */
     bool depends_on_order; /* it has used an atomic or the clock */
     uint64_t clock;
     int error;          /* a cudaError_t */

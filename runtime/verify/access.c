@@ -82,7 +82,12 @@ static __attribute__((noinline)) void conflict(Record earlier, Site *site, size_
     bool is_volatile = other->kind == ACCESS_VOLATILE || site->kind == ACCESS_VOLATILE;
     if (is_volatile && is_in_this_warp(earlier))
         return; /* the warp is in lock step */
-    Race race = {site->watch, offset, size, other, site, earlier,
+    Race race = {site->watch,
+                 offset,
+                 size,
+                 other,
+                 site,
+                 earlier,
                  site->is_write ? is_silent : earlier.is_silent};
     cudac2c_found_race(&race);
 }
@@ -136,8 +141,8 @@ INLINED void check_write(Cell *cell, Site *site, Record now, size_t offset, size
 static void check_atomic(Cell *cell, Site *site, Record now, size_t offset, size_t size) {
     bool is_shared = site->watch->kind == WATCH_SHARED;
     Record last = cell->last_read;
-    if (!last.is_atomic && last.thread == now.thread && last.epoch >= cudac2c_ordering.block_start &&
-        last.epoch >= cudac2c_ordering.barrier)
+    if (!last.is_atomic && last.thread == now.thread &&
+        last.epoch >= cudac2c_ordering.block_start && last.epoch >= cudac2c_ordering.barrier)
         sites[last.site]->precedes_atomic = true;
     acquire_from(cell);
     if (!is_ordered(cell->write, is_shared))

@@ -95,9 +95,9 @@ static void visit_page(const Page *page, Visitor *visit, void *context) {
             continue;
         const Site *writer = cudac2c_writer_of(page, at);
         Element element = element_for(watch, at, writer);
-        Difference difference = {watch, element, expected_bits(watch, element),
-                                 current_bits(watch, element),
-                                 writer && writer->kind == ACCESS_ATOMIC && writer->form == VALUE_FLOAT};
+        Difference difference = {
+            watch, element, expected_bits(watch, element), current_bits(watch, element),
+            writer && writer->kind == ACCESS_ATOMIC && writer->form == VALUE_FLOAT};
         if (element.kind != ' ' && !agree(element, difference.expected, difference.actual) &&
             !is_new_pointer(watch, at))
             visit(&difference, context);
@@ -107,7 +107,8 @@ static void visit_page(const Page *page, Visitor *visit, void *context) {
 
 static void visit_differences(Visitor *visit, void *context) {
     for (const Page *page = cudac2c_dirty_pages(); page; page = page->next_dirty)
-        if (memcmp(page->watch->base + page->offset, page->versions->expected, page_size(page)) != 0)
+        if (memcmp(page->watch->base + page->offset, page->versions->expected, page_size(page)) !=
+            0)
             visit_page(page, visit, context);
 }
 
@@ -220,7 +221,8 @@ static Text value_text(Element element, Bits bits) {
     else if (element.kind == 'i')
         snprintf(text.text, sizeof text.text, "%" PRId64, (int64_t)((bits ^ sign) - sign));
     else
-        snprintf(text.text, sizeof text.text, element.kind == 'u' ? "%" PRIu64 : "0x%" PRIx64, bits);
+        snprintf(text.text, sizeof text.text, element.kind == 'u' ? "%" PRIu64 : "0x%" PRIx64,
+                 bits);
     return text;
 }
 
@@ -246,7 +248,9 @@ void cudac2c_report_differences(const Differences *differences, const char *targ
         const Page *page = watch->pages[all[first].element.offset / PAGE_BYTES];
         const Site *writer = page ? cudac2c_writer_of(page, all[first].element.offset) : NULL;
         cudac2c_report_error(writer, "%s%s",
-                             watch->name ? "variable " : watch->bindings ? "argument " : "",
+                             watch->name       ? "variable "
+                             : watch->bindings ? "argument "
+                                               : "",
                              describe(&all[first], target).text);
         if (end - first > 1)
             cudac2c_report_note(NULL, "%zu elements of it differ; in the last, %s", end - first,

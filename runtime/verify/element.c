@@ -81,7 +81,8 @@ static bool bind_pointers_of(const Watch *watch) {
     bool has_bound = false;
     size_t count = (watch->size - view.offset) / view.layout->size;
     for (size_t i = 0; i < count; i++) {
-        Text name = watch->name && count == 1 ? view.name : format_text("%s[%zu]", view.name.text, i);
+        Text name =
+            watch->name && count == 1 ? view.name : format_text("%s[%zu]", view.name.text, i);
         has_bound |= bind_pointers_in(watch->before + view.offset + i * view.layout->size,
                                       view.layout, name.text, false);
     }

@@ -103,7 +103,8 @@ static void note_pragmas(const Cudac2cKernel *kernel) {
                                 pragmas);
     while (*pragmas) {
         int length = (int)strcspn(pragmas, "\n");
-        cudac2c_report_note(NULL, "the reference ignores this pragma, which can change a result: %.*s",
+        cudac2c_report_note(NULL,
+                            "the reference ignores this pragma, which can change a result: %.*s",
                             length, pragmas);
         pragmas += length + (pragmas[length] != '\0');
     }

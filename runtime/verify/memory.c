@@ -95,7 +95,8 @@ static bool find_in_program(const void *address, Watch *found) {
     const Program *program = cudac2c_reference.program;
     for (size_t i = 0; i < program->shared_count; i++) {
         const SharedVariable *variable = &program->shared[i];
-        size_t size = variable->is_dynamic ? cudac2c_reference.launch->shared_bytes : variable->size;
+        size_t size =
+            variable->is_dynamic ? cudac2c_reference.launch->shared_bytes : variable->size;
         *found = (Watch){*variable->address, size, WATCH_SHARED, variable->name};
         if (holds(found->base, size, address))
             return true;
@@ -203,7 +204,8 @@ void cudac2c_find_stray_writes(void) {
         for (size_t at = 0; watch->before && at < watch->size; at += PAGE_BYTES) {
             const Page *page = watch->pages ? watch->pages[at / PAGE_BYTES] : NULL;
             size_t size = watch->size - at < PAGE_BYTES ? watch->size - at : PAGE_BYTES;
-            if (!(page && page->versions) && memcmp(watch->base + at, watch->before + at, size) != 0)
+            if (!(page && page->versions) &&
+                memcmp(watch->base + at, watch->before + at, size) != 0)
                 cudac2c_mark_dirty(page_at(watch, at));
         }
 }

@@ -14,7 +14,8 @@ typedef struct {
 static BlockHistory *blocks; /* in the order that they ran */
 static size_t block_count, block_capacity;
 
-/* For each thread, and each lane of its warp, the epoch before which it has seen that lane's work. */
+/* For each thread, and each lane of its warp, the epoch before which it has seen that lane's work.
+ */
 static uint32_t seen[MAX_THREADS][WARP_SIZE];
 static bool is_seen_used;
 

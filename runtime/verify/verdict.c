@@ -111,8 +111,9 @@ static void report(Severity severity, const Site *site, const char *format, va_l
     if (severity == NOTE)
         fprintf(stderr, "%snote: %s\n", place, message);
     else
-        fprintf(stderr, "%s%s: kernel '%s', launch %" PRIu64 ": %s\n", site ? place : "cudac2c: ",
-                LABELS[severity], score->kernel, score->launches, message);
+        fprintf(stderr, "%s%s: kernel '%s', launch %" PRIu64 ": %s\n",
+                site ? place : "cudac2c: ", LABELS[severity], score->kernel, score->launches,
+                message);
     score->warnings += severity == WARNING;
     if (severity == ERROR && site)
         cudac2c_record_failure("%s (%s:%u)", message, site->file, site->line);
@@ -142,7 +143,8 @@ typedef struct {
     double processor_time, wall_time; /* when that progress was seen */
 } Watchdog;
 
-/* Processor time decides, so that a busy machine is no reason to fail. Wall time catches a sleep. */
+/* Processor time decides, so that a busy machine is no reason to fail. Wall time catches a sleep.
+ */
 static bool is_stuck(Watchdog *dog) {
     double processor = seconds_on(dog->processor_clock), wall = seconds_on(CLOCK_MONOTONIC);
     double limit = score->patience;
@@ -179,7 +181,8 @@ static void judge_ending(int status) {
     bool is_in_launch = score->kernel[0] != '\0';
     score->failed_launches += is_in_launch;
     if (WIFSIGNALED(status) && is_in_launch)
-        cudac2c_record_failure("it crashed on %s (%s)", running_side(), strsignal(WTERMSIG(status)));
+        cudac2c_record_failure("it crashed on %s (%s)", running_side(),
+                               strsignal(WTERMSIG(status)));
     else if (WIFSIGNALED(status))
         cudac2c_record_failure("the program's host code was stopped by a signal (%s)",
                                strsignal(WTERMSIG(status)));

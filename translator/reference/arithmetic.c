@@ -62,7 +62,8 @@ static void adopt(Unit *unit, LLVMValueRef instruction) {
     if (opcode == LLVMFPToSI || opcode == LLVMFPToUI)
         result = convert(unit, LLVMGetOperand(instruction, 0), type, opcode == LLVMFPToSI);
     else if (opcode == LLVMShl || opcode == LLVMLShr || opcode == LLVMAShr)
-        result = shift(unit, opcode, LLVMGetOperand(instruction, 0), LLVMGetOperand(instruction, 1));
+        result =
+            shift(unit, opcode, LLVMGetOperand(instruction, 0), LLVMGetOperand(instruction, 1));
     else if (opcode == LLVMSDiv || opcode == LLVMUDiv || opcode == LLVMSRem || opcode == LLVMURem)
         result =
             divide(unit, opcode, LLVMGetOperand(instruction, 0), LLVMGetOperand(instruction, 1));

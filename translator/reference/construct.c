@@ -93,7 +93,8 @@ static LLVMValueRef zero_bytes(Unit *unit, size_t count) {
     return LLVMConstNull(LLVMArrayType2(LLVMInt8TypeInContext(unit->context), count));
 }
 
-/* The structure is packed, with padding made explicit, so it has exactly the C compiler's layout. */
+/* The structure is packed, with padding made explicit, so it has exactly the C compiler's layout.
+ */
 LLVMValueRef table_finish(Table *table, bool is_constant) {
     Unit *unit = table->unit;
     if (table->fields.count)

@@ -31,14 +31,13 @@ static void hook(Unit *unit, Access access) {
     bool is_fixed = LLVMIsConstant(access.size);
     LLVMValueRef origin = origin_of(address, &is_fixed);
     LLVMTypeRef local = local_type(origin);
-    if ((local && is_fixed) || is_index_variable(origin) ||
-        calls_primitive(unit, origin, "__cudac2c_texture_of"))
+    if ((local && is_fixed) || is_index_variable(origin))
         return;
-    LLVMValueRef arguments[] = {add_site(unit, access.instruction, access.traits),
-                                LLVMBuildPointerCast(builder, address, unit->pointer, ""),
-                                access.size,
-                                LLVMBuildPointerCast(builder, origin, unit->pointer, ""),
-                                access.value ? to_bits(unit, access.value) : constant_bits(unit, 0)};
+    LLVMValueRef arguments[] = {
+        add_site(unit, access.instruction, access.traits),
+        LLVMBuildPointerCast(builder, address, unit->pointer, ""), access.size,
+        LLVMBuildPointerCast(builder, origin, unit->pointer, ""),
+        access.value ? to_bits(unit, access.value) : constant_bits(unit, 0)};
     if (local)
         arguments[4] = constant_bits(unit, LLVMABISizeOfType(unit->layout, local));
     const char *name = local                    ? "cudac2c_verify_local"

@@ -30,7 +30,8 @@ static Values find_stepping_functions(Unit *unit) {
         known = stepping.count;
         for (LLVMValueRef function = LLVMGetFirstFunction(unit->module); function;
              function = LLVMGetNextFunction(function)) {
-            Values all = contains(&stepping, function) ? (Values){0} : instructions_of(unit, function);
+            Values all =
+                contains(&stepping, function) ? (Values){0} : instructions_of(unit, function);
             size_t i = 0;
             while (i < all.count && !needs_step(unit, &stepping, all.at[i]))
                 i++;
@@ -48,8 +49,8 @@ static LLVMValueRef call_at(Unit *unit, const char *name, size_t position) {
 }
 
 static bool branches_to(LLVMValueRef instruction, LLVMBasicBlockRef block) {
-    for (unsigned i = 0; LLVMIsATerminatorInst(instruction) && i < LLVMGetNumSuccessors(instruction);
-         i++)
+    for (unsigned i = 0;
+         LLVMIsATerminatorInst(instruction) && i < LLVMGetNumSuccessors(instruction); i++)
         if (LLVMGetSuccessor(instruction, i) == block)
             return true;
     return false;

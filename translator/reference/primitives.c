@@ -53,7 +53,6 @@ static const char MATH_LIBRARY[] =
     " scalbn sin sinh sqrt tan tanh tgamma trunc ";
 
 static const char TEXTURE_HANDLE[] = "llvm.nvvm.texsurf.handle";
-static const char TEXTURE_OF[] = "__cudac2c_texture_of";
 
 static const Primitive *find_primitive(const char *name) {
     for (size_t i = 0; i < COUNT_OF(PRIMITIVES); i++)
@@ -77,7 +76,8 @@ static bool is_in_c_library(Unit *unit, const char *symbol) {
     size_t length = strlen(symbol);
     return is_listed(unit, C_LIBRARY, symbol, length) ||
            is_listed(unit, MATH_LIBRARY, symbol, length) ||
-           (length && symbol[length - 1] == 'f' && is_listed(unit, MATH_LIBRARY, symbol, length - 1));
+           (length && symbol[length - 1] == 'f' &&
+            is_listed(unit, MATH_LIBRARY, symbol, length - 1));
 }
 
 bool is_supplied(Unit *unit, LLVMValueRef function) {
@@ -86,7 +86,7 @@ bool is_supplied(Unit *unit, LLVMValueRef function) {
         return true;
     return find_primitive(name) || find_atomic(name) != NONE || is_in_c_library(unit, symbol) ||
            has_prefix(symbol, "cudac2c_reference_") || has_prefix(symbol, TEXTURE_HANDLE) ||
-           strcmp(name, TEXTURE_OF) == 0 || strcmp(name, "__activemask") == 0;
+           strcmp(name, "__activemask") == 0;
 }
 
 bool find_atomic_call(Unit *unit, LLVMValueRef instruction, AtomicCall *call) {
@@ -138,8 +138,6 @@ static void lower_call(Unit *unit, LLVMValueRef call) {
         Bits constants[] = {atomic.operation, atomic.number_kind,
                             LLVMStoreSizeOfType(unit->layout, type)};
         forward(unit, call, "atomic", constants, COUNT_OF(constants), 3);
-    } else if (strcmp(name, TEXTURE_OF) == 0) {
-        replace_instruction(call, from_bits(unit, to_bits(unit, LLVMGetOperand(call, 0)), type));
     } else if (has_prefix(name, TEXTURE_HANDLE)) {
         replace_instruction(call, LLVMBuildLoad2(unit->builder, type, LLVMGetOperand(call, 0), ""));
     }

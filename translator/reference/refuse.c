@@ -33,8 +33,8 @@ static bool is_address_taken(LLVMValueRef function) {
 
 static bool calls_indirectly(Unit *unit, const Values *reached) {
     for (size_t i = 0; i < reached->count; i++) {
-        Values all = LLVMIsAFunction(reached->at[i]) ? instructions_of(unit, reached->at[i])
-                                                     : (Values){0};
+        Values all =
+            LLVMIsAFunction(reached->at[i]) ? instructions_of(unit, reached->at[i]) : (Values){0};
         for (size_t j = 0; j < all.count; j++)
             if (LLVMIsACallInst(all.at[j]) && !callee_of(all.at[j]) &&
                 !LLVMIsAInlineAsm(LLVMGetCalledValue(all.at[j])))
@@ -72,7 +72,8 @@ static const char *objection_to(Unit *unit, LLVMValueRef call) {
         if (strcmp(unit->refused_calls.at[i], symbol_of(callee)) == 0) {
             const char *mark = unit->refused_calls.at[i + 1];
             int length = (int)strcspn(mark, "|");
-            return arena_printf(unit->arena, "%.*s is not supported%s", length, mark, mark + length);
+            return arena_printf(unit->arena, "%.*s is not supported%s", length, mark,
+                                mark + length);
         }
     if (!LLVMIsDeclaration(callee) || is_supplied(unit, callee))
         return NULL;

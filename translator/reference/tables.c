@@ -110,8 +110,8 @@ static void add_kernel(Table *table, const DeviceKernel *kernel, LLVMValueRef co
     Unit *unit = table->unit;
     size_t static_bytes = 0;
     Table shared = shared_table(unit, kernel, &static_bytes);
-    const char *where = arena_printf(unit->arena, "%s:%u:%u", kernel->at.file, kernel->at.line,
-                                     kernel->at.column);
+    const char *where =
+        arena_printf(unit->arena, "%s:%u:%u", kernel->at.file, kernel->at.line, kernel->at.column);
     table->rows++;
     SET_POINTER(table, Cudac2cKernel, symbol, constant_text(unit, kernel->symbol));
     SET_POINTER(table, Cudac2cKernel, name, constant_text(unit, kernel->name));

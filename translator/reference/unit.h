@@ -136,9 +136,9 @@ LLVMValueRef table_finish(Table *table, bool is_constant);
 #define SET_POINTER(table, Type, field, value) table_set(table, offsetof(Type, field), value)
 #define SET_NUMBER(table, Type, field, number)                                                     \
     table_set(table, offsetof(Type, field),                                                        \
-              LLVMConstInt(LLVMIntTypeInContext((table)->unit->context,                            \
-                                                8 * sizeof(((Type *)NULL)->field)),                \
-                           number, false))
+              LLVMConstInt(                                                                        \
+                  LLVMIntTypeInContext((table)->unit->context, 8 * sizeof(((Type *)NULL)->field)), \
+                  number, false))
 
 /* A Site for `instruction`. `traits` gives all but its place. */
 LLVMValueRef add_site(Unit *unit, LLVMValueRef instruction, Site traits);
