@@ -120,6 +120,10 @@ Expr *member_expr(const Builder *b, Expr *base, Field *field) {
     return expr;
 }
 
+Expr *axis_expr(const Builder *b, Var *dimensions, int axis) {
+    return member_expr(b, var_expr(b, dimensions), b->module->dim3->fields.at[axis]);
+}
+
 Expr *address_expr(const Builder *b, Expr *lvalue) {
     if (lvalue->kind == EXPR_INDEX && lvalue->index.base->type->kind == TYPE_POINTER &&
         expr_is_int(lvalue->index.index, 0))

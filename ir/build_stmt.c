@@ -125,7 +125,8 @@ Stmt *add_loop(const Builder *b, Expr *condition) {
 
 Stmt *add_counted_loop(const Builder *b, const char *name, Var *counter, Expr *end, int stride) {
     Expr *count = var_expr(b, counter);
-    add_declare(b, counter, i32_expr(b, 0));
+    add_declare(b, counter, NULL);
+    add_assign(b, count, i32_expr(b, 0));
     Stmt *loop = add_loop(b, binary_expr(b, OP_LT, count, end));
     loop->loop.name = name;
     Builder step = builder_into(b, &loop->loop.step);

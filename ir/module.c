@@ -36,6 +36,9 @@ Module *module_create(Arena *arena, Diagnostics *diag, const char *source) {
     module->launch.block = new_var(&b, "blockDim", module->dim3, STORAGE_PARAMETER);
     module->launch.first_block = new_var(&b, "first_block", u64, STORAGE_PARAMETER);
     module->launch.end_block = new_var(&b, "end_block", u64, STORAGE_PARAMETER);
+    Type *i32 = scalar_type(&b, SCALAR_I32);
+    module->launch.num_cores = new_var(&b, "num_cores", i32, STORAGE_PARAMETER);
+    module->launch.core_id = new_var(&b, "core_id", i32, STORAGE_PARAMETER);
     return module;
 }
 

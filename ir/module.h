@@ -82,10 +82,12 @@ struct Kernel {
 
     /* From the passes. */
     BlockBound bound;
+    bool checks_axis[AXES], ignores_grid_z; /* FCUDA's hosts leave some sizes unset */
     bool threads_communicate; /* atomics, fences or volatile order accesses between barriers */
     bool blocks_communicate;  /* likewise through global memory, so blocks must not overlap */
     bool takes_locks;         /* a thread may spin until another, or itself, releases a lock */
     bool uses_dynamic_shared;
+    bool numbers_blocks; /* in 32 bits, to deal them to cores or stages */
     bool keeps_pointers; /* its pointers are C's, not objects and offsets: not synthesizable */
     StringVector result_changing_pragmas; /* "file:line: text" */
     uint64_t static_shared_bytes, stack_bytes;
@@ -114,6 +116,7 @@ typedef struct {
      */
     struct {
         Var *shared_bytes, *grid, *block, *first_block, *end_block;
+        Var *num_cores, *core_id; /* FCUDA's */
     } launch;
 } Module;
 

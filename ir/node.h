@@ -38,9 +38,10 @@ typedef struct Var {
     Location at;
     uint64_t alignment; /* if stricter than the type's, else 0 */
     bool is_temporary;  /* not in the user's source */
+    bool is_slots;      /* an array with a private variable's value for each thread */
 
     bool is_constant;   /* DEVICE: __constant__, which kernels cannot write */
-    bool is_external;   /* DEVICE: has external linkage */
+    bool is_external;   /* DEVICE: has external linkage. SHARED: exported as a parameter */
     bool in_header;     /* DEVICE, TABLE: declared by a file that the user includes */
     const char *symbol; /* DEVICE: mangled */
     Expr *initial;      /* DEVICE, TABLE: made of constants; NULL for zeros */
@@ -173,6 +174,7 @@ typedef enum { INLINE_DEFAULT, INLINE_ALWAYS, INLINE_NEVER } InlineHint;
 typedef struct {
     TaskKind kind;
     const char *name;
+    const char *comment; /* of a group */
     Location begin, end;
     unsigned cores, unroll, mpart; /* each at least 1 */
     StringVector array_split;      /* names as written; a private `v` may be spelled `v_block` */
@@ -239,6 +241,7 @@ struct Stmt {
             bool test_last;  /* do-while: the first trip skips the condition */
             Stmt *counter;   /* a DECLARE for the `for` header, once declarations are placed */
             const char *name;
+            bool is_lanes; /* its trips are different threads, side by side in hardware */
             LoopHints hints;
         } loop;
         Expr *value; /* SWITCH; CASE (NULL: default); RETURN (or NULL) */

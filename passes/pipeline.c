@@ -1,1 +1,90 @@
 #include "passes/pipeline.h"
+
+#include "ir/dump.h"
+#include "ir/query.h"
+#include "ir/validate.h"
+#include "passes/fcuda/fcuda.h"
+#include "passes/finish/finish.h"
+#include "passes/grid/grid.h"
+#include "passes/inline/inline.h"
+#include "passes/memory/memory.h"
+#include "passes/serialize/serialize.h"
+#include "passes/sync/sync.h"
+#include "passes/tasks/tasks.h"
+
+#include <string.h>
+
+typedef struct {
+    const char *name;
+    KernelPass *on_kernel;
+    void (*on_module)(Module *module, const PassOptions *options);
+    bool is_for_hardware;
+} Pass;
+
+static const Pass PIPELINE[] = {
+    {"bound", bound_block},
+    {"refuse", refuse_unsupported},
+    {"tags", add_port_tags},
+    {"inline", inline_calls},                 /* gives: barriers only in the kernel's body */
+    {"sync", lower_synchronization},          /* gives: plain barriers */
+    {"pointers", lower_pointers, NULL, true}, /* gives: objects and offsets */
+    {"globals", NULL, pass_globals},
+    {"normalize", normalize_kernel},
+    {"advance", advance_fixed_bursts},
+    {"serialize", build_thread_loops}, /* gives: no barrier is left */
+    {"privatize", privatize_variables},
+    {"burst", form_bursts},
+    {"lanes", expand_thread_loops}, /* gives: plain loops */
+    {"ports", assign_ports},
+    {"blocks", walk_blocks}, /* gives: the whole grid */
+    {"outline", outline_tasks},
+    {"entry", build_entry},
+    {"streams", apply_streams},
+    {"fcuda", NULL, apply_fcuda_abi},
+    {"declare", NULL, finish_functions},
+};
+
+const char *pass_name(size_t index) {
+    return index < COUNT_OF(PIPELINE) ? PIPELINE[index].name : NULL;
+}
+
+/* Broken IR could still print as C, so every build checks. */
+static void validate_kernel(Module *module, const Kernel *kernel, const Pass *pass) {
+    FunctionVector functions = reachable_functions(module->arena, kernel->function);
+    for (size_t i = 0; i < functions.count; i++) {
+        if (validate_function(functions.at[i], module->diag->stream))
+            continue;
+        diag_error(module->diag, functions.at[i]->at,
+                   "internal error: '%s' is malformed after the "
+                   "pass '%s'",
+                   functions.at[i]->name, pass->name);
+        diag_note(module->diag, "this is a fault in cudac2c; please report it with this kernel");
+    }
+}
+
+static void run_pass(Module *module, const Pass *pass, const PassOptions *options) {
+    if (pass->on_module)
+        pass->on_module(module, options);
+    for (size_t i = 0; i < module->kernels.count; i++) {
+        Kernel *kernel = module->kernels.at[i];
+        if (kernel->refusal)
+            continue;
+        unsigned errors = module->diag->errors;
+        if (pass->on_kernel)
+            pass->on_kernel(module, kernel, options);
+        if (module->diag->errors == errors && !kernel->refusal)
+            validate_kernel(module, kernel, pass);
+        if (module->diag->errors != errors && !kernel->refusal)
+            kernel->refusal = module->diag->last_error;
+    }
+}
+
+void run_passes(Module *module, const PassOptions *options) {
+    for (size_t i = 0; i < COUNT_OF(PIPELINE); i++) {
+        const Pass *pass = &PIPELINE[i];
+        if (!pass->is_for_hardware || options->target == TARGET_HLS)
+            run_pass(module, pass, options);
+        if (options->dump_after && strcmp(options->dump_after, pass->name) == 0)
+            dump_module(options->dump_stream, module);
+    }
+}

@@ -1,0 +1,108 @@
+#include "passes/analysis/affine.h"
+
+#include "ir/query.h"
+
+/* Definitions that mention others twice would otherwise take exponential time. */
+enum { MAX_EXPANSIONS = 256 };
+
+typedef struct {
+    const Builder *b;
+    const Map *definitions;
+    int expansions;
+    Affine form;
+} Sum;
+
+static int64_t wrapping_product(int64_t left, int64_t right) {
+    return (int64_t)((uint64_t)left * (uint64_t)right);
+}
+
+static int64_t wrapping_sum(int64_t left, int64_t right) {
+    return (int64_t)((uint64_t)left + (uint64_t)right);
+}
+
+static void add_term(Sum *sum, Expr *value, int64_t factor) {
+    for (size_t i = 0; i < sum->form.terms.count; i++) {
+        AffineTerm *term = &sum->form.terms.at[i];
+        if (expr_equal(term->value, value)) {
+            term->factor = wrapping_sum(term->factor, factor);
+            return;
+        }
+    }
+    PUSH(sum->b->module->arena, sum->form.terms, ((AffineTerm){value, factor}));
+}
+
+static void add_scaled(Sum *sum, Expr *expr, int64_t factor);
+
+static bool add_operation(Sum *sum, const Expr *expr, int64_t factor) {
+    Expr *left = expr->binary.left, *right = expr->binary.right;
+    BinaryOp op = expr->binary.op;
+    if (left->type->kind != TYPE_INT)
+        return false;
+    if (op == OP_ADD || op == OP_SUB) {
+        add_scaled(sum, left, factor);
+        add_scaled(sum, right, wrapping_product(factor, op == OP_ADD ? 1 : -1));
+    } else if (op == OP_MUL && left->kind == EXPR_INT) {
+        add_scaled(sum, right, wrapping_product(factor, left->integer.value));
+    } else if (op == OP_MUL && right->kind == EXPR_INT) {
+        add_scaled(sum, left, wrapping_product(factor, right->integer.value));
+    } else if (op == OP_SHL && right->kind == EXPR_INT && (uint64_t)right->integer.value < 31) {
+        add_scaled(sum, left, wrapping_product(factor, (int64_t)1 << right->integer.value));
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static void add_scaled(Sum *sum, Expr *expr, int64_t factor) {
+    Expr *definition =
+        expr->kind == EXPR_VAR && sum->definitions ? map_get(sum->definitions, expr->var) : NULL;
+    if (definition && sum->expansions++ < MAX_EXPANSIONS)
+        add_scaled(sum, definition, factor);
+    else if (expr->kind == EXPR_INT)
+        sum->form.constant =
+            wrapping_sum(sum->form.constant, wrapping_product(factor, expr->integer.value));
+    else if (expr->kind == EXPR_CAST && expr->type->kind == TYPE_INT && expr->type->size >= 4 &&
+             expr->unary.operand->type->kind == TYPE_INT && expr->unary.operand->type->size >= 4)
+        add_scaled(sum, expr->unary.operand, factor);
+    else if (expr->kind == EXPR_UNARY && expr->unary.op == UNARY_NEGATE)
+        add_scaled(sum, expr->unary.operand, wrapping_product(factor, -1));
+    else if (expr->kind != EXPR_BINARY || !add_operation(sum, expr, factor))
+        add_term(sum, expr, factor);
+}
+
+Affine affine_of(const Builder *b, Expr *expr, const Map *definitions) {
+    Sum sum = {b, definitions};
+    add_scaled(&sum, expr, 1);
+    size_t kept = 0;
+    for (size_t i = 0; i < sum.form.terms.count; i++)
+        if (sum.form.terms.at[i].factor)
+            sum.form.terms.at[kept++] = sum.form.terms.at[i];
+    sum.form.terms.count = kept;
+    return sum.form;
+}
+
+static Expr *plus(const Builder *b, Expr *total, Expr *value, int64_t factor) {
+    bool subtracts = factor < 0 && !expr_is_int(total, 0);
+    Expr *size = int_expr(b, total->type, wrapping_product(factor, subtracts ? -1 : 1));
+    return binary_expr(b, subtracts ? OP_SUB : OP_ADD, total,
+                       binary_expr(b, OP_MUL, size, cast_expr(b, total->type, value)));
+}
+
+Expr *affine_expr(const Builder *b, const Affine *form, Type *type) {
+    Expr *total = int_expr(b, type, 0);
+    for (size_t i = 0; i < form->terms.count; i++)
+        total = plus(b, total, form->terms.at[i].value, form->terms.at[i].factor);
+    return plus(b, total, i32_expr(b, 1), form->constant);
+}
+
+bool affine_stride(const Affine *form, const Var *var, int64_t *stride) {
+    *stride = 0;
+    for (size_t i = 0; i < form->terms.count; i++) {
+        const AffineTerm *term = &form->terms.at[i];
+        if (expr_is_var(term->value, var))
+            *stride = term->factor;
+        else if (expr_mentions(term->value, var))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,25 @@
+/* Integer expressions as sums: a constant, plus a constant multiple of each of some terms.
+ *
+ * The form equals the expression modulo 2^32, and exactly wherever nothing wraps. */
+#ifndef PASSES_ANALYSIS_AFFINE_H
+#define PASSES_ANALYSIS_AFFINE_H
+
+#include "ir/walk.h"
+
+typedef struct {
+    Expr *value; /* a variable, or anything that is not linear */
+    int64_t factor;
+} AffineTerm;
+
+typedef struct {
+    VECTOR(AffineTerm) terms; /* distinct, and none with a factor of 0 */
+    int64_t constant;
+} Affine;
+
+/* `definitions` maps variables to expressions that stand for them. It may be NULL. */
+Affine affine_of(const Builder *b, Expr *expr, const Map *definitions);
+Expr *affine_expr(const Builder *b, const Affine *form, Type *type);
+/* By how much the form grows when `var` does by 1. False if that is not a constant. */
+bool affine_stride(const Affine *form, const Var *var, int64_t *stride);
+
+#endif

@@ -1,0 +1,191 @@
+#include "passes/analysis/uses.h"
+
+#include "ir/query.h"
+
+typedef struct {
+    UseCallback *callback;
+    void *context;
+} Observer;
+
+static void use_value(const Observer *observer, Expr *expr);
+static void use_place(const Observer *observer, Expr *place, unsigned uses, Expr *access);
+
+/* `uses` applies to what `pointer` points at. */
+static void use_pointee(const Observer *observer, Expr *pointer, unsigned uses, Expr *access) {
+    if (pointer->kind == EXPR_ADDRESS) {
+        use_place(observer, pointer->unary.operand, uses | USE_LEND, access);
+    } else if (pointer->kind == EXPR_VAR) {
+        unsigned through = (uses & USE_READ ? USE_LOAD : 0) | (uses & USE_WRITE ? USE_STORE : 0);
+        observer->callback(pointer->var, USE_READ | through, access, observer->context);
+    } else if (pointer->kind == EXPR_BINARY) {
+        use_pointee(observer, pointer->binary.left, uses, access);
+        use_value(observer, pointer->binary.right);
+    } else if (pointer->kind == EXPR_SELECT) {
+        use_value(observer, pointer->select.condition);
+        use_pointee(observer, pointer->select.then, uses, access);
+        use_pointee(observer, pointer->select.otherwise, uses, access);
+    } else if (pointer->kind == EXPR_CAST && pointer->unary.operand->type->kind == TYPE_POINTER) {
+        use_pointee(observer, pointer->unary.operand, uses, access);
+    } else {
+        use_value(observer, pointer);
+    }
+}
+
+static void use_place(const Observer *observer, Expr *place, unsigned uses, Expr *access) {
+    if (place->kind == EXPR_VAR) {
+        observer->callback(place->var, uses, access, observer->context);
+    } else if (place->kind == EXPR_MEMBER) {
+        use_place(observer, place->member.base, uses, access);
+    } else if (place->kind == EXPR_INDEX) {
+        use_value(observer, place->index.index);
+        if (place->index.base->type->kind == TYPE_ARRAY)
+            use_place(observer, place->index.base, uses, access);
+        else
+            use_pointee(observer, place->index.base, uses, access);
+    } else {
+        use_value(observer, place);
+    }
+}
+
+/* Whether a callee has somewhere to put a pointer that it is given. */
+static bool may_keep_pointers(const Expr *call) {
+    if (call->call.builtin)
+        return false;
+    bool keeps = type_holds_pointer(call->type);
+    for (size_t i = 0; i < call->call.arguments.count; i++) {
+        const Type *pointee = call->call.arguments.at[i]->type->element;
+        keeps |= pointee && (type_holds_pointer(pointee) || pointee->kind == TYPE_VOID);
+    }
+    return keeps;
+}
+
+static unsigned argument_uses(const Expr *call, size_t index) {
+    const Builtin *builtin = call->call.builtin;
+    if (builtin && (builtin->op == BUILTIN_MEMCPY || builtin->op == BUILTIN_MEMSET))
+        return index == 0 ? USE_WRITE : USE_READ;
+    if (may_keep_pointers(call))
+        return USE_READ | USE_WRITE | USE_ESCAPE;
+    bool is_const = !builtin && index < call->call.function->parameters.count &&
+                    call->call.function->parameters.at[index]->is_constant;
+    return call_effects(call) & EFFECT_WRITE && !is_const ? USE_READ | USE_WRITE : USE_READ;
+}
+
+static void use_arguments(const Observer *observer, Expr *call) {
+    for (size_t i = 0; i < call->call.arguments.count; i++) {
+        Expr *argument = call->call.arguments.at[i];
+        if (argument->type->kind == TYPE_POINTER)
+            use_pointee(observer, argument, argument_uses(call, i), argument);
+        else if (argument->type->kind == TYPE_ARRAY)
+            use_place(observer, argument, argument_uses(call, i) | USE_LEND, argument);
+        else
+            use_value(observer, argument);
+    }
+}
+
+static void use_value(const Observer *observer, Expr *expr) {
+    if (expr->kind == EXPR_VAR || expr->kind == EXPR_MEMBER || expr->kind == EXPR_INDEX)
+        use_place(observer, expr, USE_READ, expr);
+    else if (expr->kind == EXPR_ADDRESS)
+        use_pointee(observer, expr, USE_READ | USE_WRITE | USE_ESCAPE, expr);
+    else if (expr->kind == EXPR_CALL)
+        use_arguments(observer, expr);
+    else
+        for (size_t i = 0, count = expr_operand_count(expr); i < count; i++)
+            use_value(observer, expr_operand(expr, i));
+}
+
+void visit_own_uses(Stmt *stmt, UseCallback *callback, void *context) {
+    Observer observer = {callback, context};
+    Expr **slots[MAX_STMT_PARTS];
+    if (stmt_exprs(stmt, slots))
+        use_value(&observer, *slots[0]);
+    Expr *target = stmt_target(stmt);
+    if (target)
+        use_place(&observer, target, USE_WRITE, target);
+    if (stmt->kind == STMT_DECLARE)
+        callback(stmt->declare.var, stmt->declare.value ? USE_WRITE : USE_DECLARE, NULL, context);
+}
+
+Usages no_usages(Arena *arena) {
+    return (Usages){{arena}};
+}
+
+static void record(Var *var, unsigned uses, Expr *access, void *context) {
+    (void)access;
+    Usages *usages = context;
+    Usage *usage = map_get(&usages->by_var, var);
+    if (!usage) {
+        usage = NEW(usages->by_var.arena, Usage);
+        usage->var = var;
+        map_put(&usages->by_var, var, usage);
+        PUSH(usages->by_var.arena, usages->all, usage);
+    }
+    usage->uses |= uses;
+    usage->mentions += uses != USE_DECLARE;
+}
+
+static bool record_stmt(Stmt *stmt, void *usages) {
+    visit_own_uses(stmt, record, usages);
+    return true;
+}
+
+void add_expr_usages(Usages *usages, Expr *expr) {
+    use_value(&(Observer){record, usages}, expr);
+}
+
+void add_stmt_usages(Usages *usages, Stmt *stmt) {
+    visit_stmt(stmt, (Visitor){record_stmt, NULL, usages});
+}
+
+Usages expr_usages(Arena *arena, Expr *expr) {
+    Usages usages = no_usages(arena);
+    add_expr_usages(&usages, expr);
+    return usages;
+}
+
+Usages stmt_usages(Arena *arena, Stmt *stmt) {
+    Usages usages = no_usages(arena);
+    add_stmt_usages(&usages, stmt);
+    return usages;
+}
+
+Usages list_usages(Arena *arena, StmtList list) {
+    Usages usages = no_usages(arena);
+    FOR_STMTS(stmt, list)
+        add_stmt_usages(&usages, stmt);
+    return usages;
+}
+
+unsigned uses_of(const Usages *usages, const Var *var) {
+    const Usage *usage = map_get(&usages->by_var, var);
+    return usage ? usage->uses : 0;
+}
+
+size_t mentions_of(const Usages *usages, const Var *var) {
+    const Usage *usage = map_get(&usages->by_var, var);
+    return usage ? usage->mentions : 0;
+}
+
+Var *defined_var(const Stmt *stmt) {
+    if (stmt->kind == STMT_DECLARE)
+        return stmt->declare.var;
+    const Expr *target = stmt_target(stmt);
+    return target && target->kind == EXPR_VAR ? target->var : NULL;
+}
+
+typedef struct {
+    StmtKind kind;
+    bool found;
+} KindSearch;
+
+static bool search_kind(Stmt *stmt, void *context) {
+    KindSearch *search = context;
+    search->found |= stmt->kind == search->kind;
+    return !search->found;
+}
+
+bool contains_kind(Stmt *stmt, StmtKind kind) {
+    KindSearch search = {kind};
+    visit_stmt(stmt, (Visitor){search_kind, NULL, &search});
+    return search.found;
+}

@@ -1,0 +1,48 @@
+/* How statements use variables and the memory behind pointers. */
+#ifndef PASSES_ANALYSIS_USES_H
+#define PASSES_ANALYSIS_USES_H
+
+#include "ir/walk.h"
+
+typedef enum {
+    USE_READ = 1 << 0,    /* of the variable's own storage */
+    USE_WRITE = 1 << 1,   /* of all or a part of it */
+    USE_LEND = 1 << 2,    /* its address is taken */
+    USE_ESCAPE = 1 << 3,  /* and may outlive the statement */
+    USE_LOAD = 1 << 4,    /* through the variable, which is a pointer */
+    USE_STORE = 1 << 5,   /* likewise */
+    USE_DECLARE = 1 << 6, /* a declaration with no value */
+} Use;
+
+/* `access` is the lvalue, or the pointer that a call receives. */
+typedef void UseCallback(Var *var, unsigned uses, Expr *access, void *context);
+
+/* Of the statement's own expressions, not of its nested statements. */
+void visit_own_uses(Stmt *stmt, UseCallback *callback, void *context);
+
+/* The variables that some code mentions, in order of first mention. */
+typedef struct {
+    Var *var;
+    unsigned uses;
+    size_t mentions; /* bare declarations aside */
+} Usage;
+
+typedef struct {
+    Map by_var;
+    VECTOR(Usage *) all;
+} Usages;
+
+Usages no_usages(Arena *arena);
+void add_expr_usages(Usages *usages, Expr *expr);
+void add_stmt_usages(Usages *usages, Stmt *stmt);
+Usages expr_usages(Arena *arena, Expr *expr);
+Usages stmt_usages(Arena *arena, Stmt *stmt);
+Usages list_usages(Arena *arena, StmtList list);
+unsigned uses_of(const Usages *usages, const Var *var);
+size_t mentions_of(const Usages *usages, const Var *var);
+
+/* The variable that a statement sets as a whole, or declares; else NULL. */
+Var *defined_var(const Stmt *stmt);
+bool contains_kind(Stmt *stmt, StmtKind kind);
+
+#endif

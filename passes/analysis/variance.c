@@ -1,0 +1,190 @@
+#include "passes/analysis/variance.h"
+
+#include "ir/query.h"
+
+bool is_sync_stmt(const Stmt *stmt) {
+    return stmt_is_builtin(stmt, BUILTIN_BARRIER) || stmt->kind == STMT_TASK ||
+           stmt->kind == STMT_BURST;
+}
+
+Expr *controlling_expr(const Stmt *stmt) {
+    if (stmt->kind == STMT_IF)
+        return stmt->branch.condition;
+    if (stmt->kind == STMT_LOOP)
+        return stmt->loop.condition;
+    return stmt->kind == STMT_SWITCH ? stmt->value : NULL;
+}
+
+unsigned var_variance(const Variance *variance, const Var *var) {
+    const unsigned *varying = map_get(&variance->by_var, var);
+    if (varying)
+        return *varying;
+    for (int axis = 0; axis < AXES; axis++)
+        if (var == variance->module->thread_index[axis])
+            return 1u << axis;
+    return var->storage == STORAGE_LOCAL ? VARIES_ANYHOW : UNIFORM;
+}
+
+static unsigned operand_variance(const Variance *variance, Expr *expr) {
+    unsigned varying = expr->kind == EXPR_VAR ? var_variance(variance, expr->var) : UNIFORM;
+    for (size_t i = 0, count = expr_operand_count(expr); i < count; i++)
+        varying |= operand_variance(variance, expr_operand(expr, i));
+    return varying;
+}
+
+unsigned expr_variance(const Variance *variance, Expr *expr) {
+    unsigned effects = expr_effects(expr);
+    /* Without races, one address gives all threads one value. Locks and atomics allow races. */
+    if (effects & EFFECTS_IMPURE ||
+        (effects & EFFECT_READ && variance->kernel->threads_communicate))
+        return VARIES_ANYHOW;
+    return operand_variance(variance, expr);
+}
+
+Divergence *divergence_of(const Variance *variance, const Place *place) {
+    return map_get(&variance->by_cause, place);
+}
+
+static void vary(Variance *variance, const Var *var, unsigned varying) {
+    unsigned *known = var ? map_get(&variance->by_var, var) : NULL;
+    if (known && varying & ~*known) {
+        *known |= varying;
+        variance->changed = true;
+    }
+}
+
+static void span_jump(Divergence *divergence, Arena *arena) {
+    const Place *jump = divergence->cause;
+    FlowNode *destination = jump->destination;
+    divergence->first = jump->work->index;
+    divergence->last = destination->index;
+    if (destination->index < jump->work->index) {
+        divergence->first = destination->index;
+        divergence->last = jump->work->index;
+    }
+    /* The others go round each loop that the jump leaves. */
+    for (const Place *loop = enclosing(jump, STMT_LOOP); loop; loop = enclosing(loop, STMT_LOOP))
+        if (destination->index >= loop->after->index)
+            divergence->first = loop->work->index;
+    PUSH(arena, divergence->waits, destination);
+}
+
+static void span_construct(Divergence *divergence, const Flow *flow) {
+    const Place *place = divergence->cause;
+    divergence->first = place->work->index;
+    divergence->last = place->after->index;
+    PUSH(flow->arena, divergence->waits, place->after);
+    if (place->stmt->kind == STMT_IF)
+        PUSH(flow->arena, divergence->waits, place->middle);
+    if (place->stmt->kind == STMT_SWITCH)
+        FOR_STMTS(stmt, place->stmt->body)
+            if (stmt->kind == STMT_CASE)
+                PUSH(flow->arena, divergence->waits, place_of(flow, stmt)->before);
+}
+
+static void diverge(Variance *variance, Place *cause, unsigned varying) {
+    Arena *arena = variance->flow->arena;
+    Divergence *divergence = divergence_of(variance, cause);
+    if (!varying || (divergence && !(varying & ~divergence->varying)))
+        return;
+    if (!divergence) {
+        divergence = NEW(arena, Divergence);
+        divergence->cause = cause;
+        if (stmt_is_jump(cause->stmt))
+            span_jump(divergence, arena);
+        else
+            span_construct(divergence, variance->flow);
+        map_put(&variance->by_cause, cause, divergence);
+        PUSH(arena, variance->divergences, divergence);
+    }
+    divergence->varying |= varying;
+    variance->changed = true;
+}
+
+static bool is_awaited(const Divergence *divergence, const Var *var) {
+    for (size_t i = 0; i < divergence->waits.count; i++)
+        if (is_live_at(divergence->waits.at[i], var))
+            return true;
+    return false;
+}
+
+/* Whether a jump would carry the whole block past a place where threads are waiting. */
+static bool strands_threads(const Divergence *divergence, const Place *jump) {
+    size_t to = jump->destination->index;
+    for (size_t i = 0; i < divergence->waits.count; i++) {
+        size_t wait = divergence->waits.at[i]->index;
+        if (jump->work->index < wait && wait < to)
+            return true;
+    }
+    return to < divergence->first || to > divergence->last;
+}
+
+static void spread(Variance *variance, const Divergence *divergence) {
+    /* With no barrier inside, it all runs in one thread loop, where nothing can be shared. */
+    bool in_one_loop =
+        variance->syncs_before[divergence->last] == variance->syncs_before[divergence->first + 1];
+    for (size_t index = divergence->first; index <= divergence->last; index++) {
+        Place *place = variance->flow->nodes.at[index]->place;
+        if (!place)
+            continue;
+        const Var *var = defined_var(place->stmt);
+        if (var && (in_one_loop || is_awaited(divergence, var)))
+            vary(variance, var, divergence->varying);
+        if (place->destination && strands_threads(divergence, place))
+            diverge(variance, place, divergence->varying);
+    }
+}
+
+static bool leaves_task(const Place *jump) {
+    const Place *task = enclosing(jump, STMT_TASK);
+    return task && !place_covers(task, jump->destination);
+}
+
+static void classify_place(Variance *variance, Place *place) {
+    Stmt *stmt = place->stmt;
+    if (stmt->kind == STMT_ASSIGN)
+        vary(variance, defined_var(stmt), expr_variance(variance, stmt->assign.value));
+    else if (stmt->kind == STMT_CALL)
+        vary(variance, defined_var(stmt), VARIES_ANYHOW);
+    else if (controlling_expr(stmt))
+        diverge(variance, place, expr_variance(variance, controlling_expr(stmt)));
+    else if (stmt->kind == STMT_BURST)
+        diverge(variance, place, VARIES_X);
+    /* The block as a whole never jumps backwards, nor out of a task's function. */
+    else if (place->destination &&
+             (place->destination->index < place->work->index || leaves_task(place)))
+        diverge(variance, place, VARIES_ANYHOW);
+}
+
+static size_t *count_syncs(const Flow *flow) {
+    size_t *before = NEW_ARRAY(flow->arena, size_t, flow->nodes.count + 1);
+    for (size_t i = 0; i < flow->places.count; i++) {
+        const Place *place = flow->places.at[i];
+        if (is_sync_stmt(place->stmt))
+            before[place->before->index + 1] = before[place->after->index + 1] = 1;
+    }
+    for (size_t i = 1; i <= flow->nodes.count; i++)
+        before[i] += before[i - 1];
+    return before;
+}
+
+Variance *classify_variance(const Module *module, const Kernel *kernel, const Flow *flow) {
+    Arena *arena = flow->arena;
+    Variance *variance = NEW(arena, Variance);
+    *variance = (Variance){module, kernel, flow, .by_cause = {arena}, .by_var = {arena}};
+    variance->syncs_before = count_syncs(flow);
+    for (size_t i = 0; i < flow->register_vars.count; i++) {
+        unsigned *varying = NEW(arena, unsigned);
+        /* Sharing a variable can end a thread loop, which must not happen while a lock is held. */
+        *varying = kernel->takes_locks ? VARIES_ANYHOW : UNIFORM;
+        map_put(&variance->by_var, flow->register_vars.at[i], varying);
+    }
+    do {
+        variance->changed = false;
+        for (size_t i = 0; i < flow->places.count; i++)
+            classify_place(variance, flow->places.at[i]);
+        for (size_t i = 0; i < variance->divergences.count; i++)
+            spread(variance, variance->divergences.at[i]);
+    } while (variance->changed);
+    return variance;
+}

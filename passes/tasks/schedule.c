@@ -1,0 +1,187 @@
+#include "passes/tasks/schedule.h"
+
+#include "ir/query.h"
+#include "passes/analysis/loops.h"
+
+#include <string.h>
+
+/* Copies of a loop body that one pipeline may hold, and banks that one dimension may get. */
+enum { MAX_COPIES = 64, MAX_BANKS = 32, TOO_MANY = MAX_COPIES + 1 };
+
+static bool find_call_with_loop(Expr *expr, void *found) {
+    if (expr->kind == EXPR_CALL && expr->call.builtin)
+        *(bool *)found |= expr->call.builtin->op == BUILTIN_MEMCPY;
+    else if (expr->kind == EXPR_CALL && !*(bool *)found) {
+        const Function *callee = expr->call.function;
+        FOR_STMTS(stmt, callee->body)
+            *(bool *)found |= contains_kind(stmt, STMT_LOOP);
+        if (!callee->is_recursive)
+            visit_stmts(callee->body, (Visitor){NULL, find_call_with_loop, found});
+    }
+    return true;
+}
+
+static uint64_t trips_of(Arena *arena, StmtList list, Stmt *loop, Counting *counting) {
+    uint64_t trips;
+    if (loop->loop.hints.unroll == 1 || !is_counting_loop(arena, list, loop, counting) ||
+        !constant_trips(counting, &trips))
+        return TOO_MANY;
+    return trips < TOO_MANY ? trips : TOO_MANY;
+}
+
+/* How many copies of their bodies unrolling every loop in `list` makes; 0 if there is no loop. */
+static uint64_t copies_in(Arena *arena, StmtList list) {
+    uint64_t total = 0;
+    FOR_STMTS(stmt, list) {
+        uint64_t inner = 0;
+        StmtList *lists[MAX_STMT_PARTS];
+        for (size_t i = 0, count = stmt_lists(stmt, lists); i < count; i++)
+            inner += copies_in(arena, *lists[i]);
+        Counting counting;
+        if (stmt->kind == STMT_LOOP)
+            inner = (inner ? inner : 1) * trips_of(arena, list, stmt, &counting);
+        total += inner;
+        if (total >= TOO_MANY)
+            return TOO_MANY;
+    }
+    return total;
+}
+
+typedef void DimensionCallback(Var *array, int dimension, uint64_t length, void *context);
+
+typedef struct {
+    Map dependents; /* the index, and the scalars that are computed from it */
+    DimensionCallback *callback;
+    void *context;
+} IndexSearch;
+
+static bool depends_on_index(const IndexSearch *search, Expr *expr) {
+    if (expr->kind == EXPR_VAR)
+        return set_has(&search->dependents, expr->var);
+    for (size_t i = 0, count = expr_operand_count(expr); i < count; i++)
+        if (depends_on_index(search, expr_operand(expr, i)))
+            return true;
+    return false;
+}
+
+static bool track_dependents(Stmt *stmt, void *context) {
+    IndexSearch *search = context;
+    if (stmt->kind == STMT_ASSIGN && defined_var(stmt) && !expr_effects(stmt->assign.target) &&
+        !(expr_effects(stmt->assign.value) & EFFECT_READ) &&
+        depends_on_index(search, stmt->assign.value))
+        set_add(&search->dependents, defined_var(stmt));
+    return true;
+}
+
+static bool report_dimension(Expr *expr, void *context) {
+    const IndexSearch *search = context;
+    if (expr->kind != EXPR_INDEX || !depends_on_index(search, expr->index.index))
+        return true;
+    int dimension = 0;
+    const Expr *base = expr->index.base;
+    for (; base->kind == EXPR_INDEX; base = base->index.base)
+        dimension++;
+    if (base->kind == EXPR_VAR && base->type->kind == TYPE_ARRAY &&
+        dimension < MAX_BANKED_DIMENSIONS &&
+        (base->var->storage == STORAGE_SHARED || base->var->storage == STORAGE_LOCAL))
+        search->callback(base->var, dimension, expr->index.base->type->length, search->context);
+    return true;
+}
+
+/* Reports each dimension of an on-chip array that `index` selects in. */
+static void find_dimensions(Arena *arena, StmtList body, const Var *index,
+                            DimensionCallback *callback, void *context) {
+    IndexSearch search = {{arena}, callback, context};
+    set_add(&search.dependents, index);
+    visit_stmts(body, (Visitor){track_dependents, report_dimension, &search});
+}
+
+static void widen_banking(Banking *banking, uint64_t length, uint64_t banks) {
+    if (banks >= length)
+        *banking = (Banking){BANK_COMPLETE};
+    else if (banking->kind != BANK_COMPLETE && banks > banking->factor && banks > 1)
+        *banking = (Banking){BANK_CYCLIC, (unsigned)banks};
+}
+
+static void bank_for_copies(Var *array, int dimension, uint64_t length, void *trips) {
+    uint64_t banks = 1;
+    while (banks < *(uint64_t *)trips && banks < MAX_BANKS)
+        banks *= 2;
+    widen_banking(&array->banks[dimension], length, banks);
+}
+
+static void unroll_all(Arena *arena, StmtList list) {
+    FOR_STMTS(stmt, list) {
+        /* Lanes come already unrolled, and their banks are the user's choice. */
+        if (stmt->kind == STMT_LOOP && !stmt->loop.is_lanes) {
+            Counting counting = {0};
+            uint64_t trips = trips_of(arena, list, stmt, &counting);
+            stmt->loop.hints.unroll = UNROLL_FULLY;
+            find_dimensions(arena, stmt->body, counting.counter, bank_for_copies, &trips);
+        }
+        StmtList *lists[MAX_STMT_PARTS];
+        for (size_t i = 0, count = stmt_lists(stmt, lists); i < count; i++)
+            unroll_all(arena, *lists[i]);
+    }
+}
+
+static bool pipeline_inner(Stmt *stmt, void *module) {
+    if (stmt->kind != STMT_LOOP || stmt->loop.hints.unroll == UNROLL_FULLY)
+        return true;
+    pipeline_nest(module, stmt);
+    return false;
+}
+
+void pipeline_nest(Module *module, Stmt *loop) {
+    /* The user's own HLS pragmas win. */
+    if (contains_kind(loop, STMT_PRAGMA))
+        return;
+    bool calls_loop = false;
+    visit_stmts(loop->body, (Visitor){NULL, find_call_with_loop, &calls_loop});
+    if (calls_loop || copies_in(module->arena, loop->body) >= TOO_MANY) {
+        visit_stmts(loop->body, (Visitor){pipeline_inner, NULL, module});
+    } else {
+        loop->loop.hints.pipeline = true;
+        unroll_all(module->arena, loop->body);
+    }
+}
+
+/* FCUDA calls the slots of a private `v` `v_block`. */
+static bool is_listed(const Task *task, const Var *array) {
+    size_t length = strlen(array->name);
+    for (size_t i = 0; i < task->array_split.count; i++) {
+        const char *name = task->array_split.at[i];
+        if (strncmp(name, array->name, length) == 0 &&
+            (!name[length] || (array->is_slots && strcmp(name + length, "_block") == 0)))
+            return true;
+    }
+    return false;
+}
+
+typedef struct {
+    const Task *task;
+    Map banked;
+} Split;
+
+static void bank_if_listed(Var *array, int dimension, uint64_t length, void *context) {
+    Split *split = context;
+    if (is_listed(split->task, array)) {
+        widen_banking(&array->banks[dimension], length, split->task->mpart);
+        set_add(&split->banked, array);
+    }
+}
+
+void bank_split_arrays(Module *module, const Task *task, StmtList body, const Var *lane) {
+    Split split = {task, {module->arena}};
+    if (task->mpart == 1)
+        return;
+    find_dimensions(module->arena, body, lane, bank_if_listed, &split);
+    /* Where no index follows the lane, cut the first dimension, as FCUDA does. */
+    Usages usages = list_usages(module->arena, body);
+    for (size_t i = 0; i < usages.all.count; i++) {
+        Var *var = usages.all.at[i]->var;
+        if (var->type->kind == TYPE_ARRAY && !set_has(&split.banked, var) &&
+            (var->storage == STORAGE_SHARED || var->storage == STORAGE_LOCAL))
+            bank_if_listed(var, 0, var->type->length, &split);
+    }
+}

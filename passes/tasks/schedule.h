@@ -1,0 +1,15 @@
+/* Says which loops an HLS tool should pipeline, and banks arrays to feed them. Neither can change
+ * a result. */
+#ifndef PASSES_TASKS_SCHEDULE_H
+#define PASSES_TASKS_SCHEDULE_H
+
+#include "ir/walk.h"
+
+/* Pipelines `loop` if the loops inside it are short enough to unroll, and else those inside. */
+void pipeline_nest(Module *module, Stmt *loop);
+
+/* Gives each array in the task's `array_split` `mpart` banks, along the dimension that `lane`
+ * indexes in `body`. */
+void bank_split_arrays(Module *module, const Task *task, StmtList body, const Var *lane);
+
+#endif
