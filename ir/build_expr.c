@@ -85,6 +85,16 @@ Expr *var_expr(const Builder *b, Var *var) {
     return expr;
 }
 
+/* Whether (&a[0])[index] is a[index]. A pointer into a row may go on into the next. */
+static bool stays_in_array(const Expr *first, const Expr *index) {
+    if (first->kind != EXPR_INDEX || !expr_is_int(first->index.index, 0))
+        return false;
+    const Expr *array = first->index.base;
+    bool is_row = array->kind == EXPR_INDEX && array->type->kind == TYPE_ARRAY;
+    return !is_row ||
+           (index->kind == EXPR_INT && (uint64_t)index->integer.value < array->type->length);
+}
+
 Expr *index_expr(const Builder *b, Expr *base, Expr *index) {
     assert(base->type->element && type_is_integer(index->type));
     if (expr_is_int(index, 0)) {
@@ -93,8 +103,7 @@ Expr *index_expr(const Builder *b, Expr *base, Expr *index) {
         if (base->kind == EXPR_BINARY && base->binary.op == OP_ADD)
             return index_expr(b, base->binary.left, base->binary.right);
     }
-    if (base->kind == EXPR_ADDRESS && base->unary.operand->kind == EXPR_INDEX &&
-        expr_is_int(base->unary.operand->index.index, 0))
+    if (base->kind == EXPR_ADDRESS && stays_in_array(base->unary.operand, index))
         base = base->unary.operand->index.base;
     Expr *expr = new_expr(b, EXPR_INDEX, base->type->element);
     expr->index.base = base;

@@ -68,8 +68,9 @@ struct Type {
     bool is_cuda_vector;         /* dim3, float4 and the like, which CUDA's headers also define */
     const char *header_spelling; /* how C names it, if a file that the user includes defines it */
 
-    Type *pointer;         /* the interned pointer to this type */
-    VECTOR(Type *) arrays; /* the interned arrays of it */
+    Type *without_pointers; /* RECORD: its twin with integers for pointers, once made */
+    Type *pointer;          /* the interned pointer to this type */
+    VECTOR(Type *) arrays;  /* the interned arrays of it */
 };
 
 /* `(Types){arena}` is ready for use. */
