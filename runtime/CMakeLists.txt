@@ -2,9 +2,21 @@
 set(home lib/cudac2c)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${home})
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/${home}/include SYMBOLIC)
-file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/fcuda ${PROJECT_BINARY_DIR}/include SYMBOLIC)
+# These are linked one by one, since they include the others by a relative path.
+if(IS_SYMLINK ${PROJECT_BINARY_DIR}/include)
+  file(REMOVE ${PROJECT_BINARY_DIR}/include)
+endif()
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/fcuda fcuda/*.h)
+foreach(header ${headers})
+  get_filename_component(folder ${PROJECT_BINARY_DIR}/include/${header} DIRECTORY)
+  file(MAKE_DIRECTORY ${folder})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/fcuda/${header} ${PROJECT_BINARY_DIR}/include/${header}
+       SYMBOLIC)
+endforeach()
 install(DIRECTORY include/ DESTINATION ${home}/include)
 install(DIRECTORY fcuda/ DESTINATION include)
+
+include(absent_libraries.cmake)
 
 find_package(Threads REQUIRED)
 cudac2c_folder_library(cudac2c_runtime Threads::Threads m)

@@ -153,7 +153,6 @@ typedef struct {
 static _Thread_local Configuration configurations[MAX_NESTED_LAUNCHES];
 static _Thread_local size_t pushed; /* a ring, as an argument that throws leaves its entry behind */
 
-// NOLINTBEGIN(bugprone-reserved-identifier)
 unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes,
                                      cudaStream_t stream) {
     configurations[pushed++ % MAX_NESTED_LAUNCHES] =
@@ -172,7 +171,6 @@ cudaError_t __cudaPopCallConfiguration(dim3 *grid, dim3 *block, size_t *shared_b
     *stream = popped.stream;
     return cudaSuccess;
 }
-// NOLINTEND(bugprone-reserved-identifier)
 
 cudaError_t cudaConfigureCall(dim3 grid, dim3 block, size_t shared_bytes, cudaStream_t stream) {
     return (cudaError_t)__cudaPushCallConfiguration(grid, block, shared_bytes, stream);

@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 /* Defined only in a program that AddressSanitizer checks. */
-// NOLINTNEXTLINE(bugprone-reserved-identifier)
 void __asan_poison_memory_region(const volatile void *address, size_t bytes) __attribute__((weak));
 
 static Cudac2cRegion *regions;

@@ -21,8 +21,6 @@ typedef struct {
     const void *unused;
 } FatBinary;
 
-// NOLINTBEGIN(bugprone-reserved-identifier)
-
 /* The linker brackets the section that holds the shadows of __managed__ variables. */
 extern char __start_cudac2c_managed[] __attribute__((weak));
 extern char __stop_cudac2c_managed[] __attribute__((weak));
@@ -62,6 +60,26 @@ Binary *__cudaRegisterFatBinary(const FatBinary *fat) {
     return binary;
 }
 
+void __cudaRegisterFatBinaryEnd(Binary *binary);
+
+/* How a file that was compiled for separate device linking registers. */
+void __cudaRegisterLinkedBinary(void (*register_symbols)(Binary *), const FatBinary *fat) {
+    Binary *binary = __cudaRegisterFatBinary(fat);
+    register_symbols(binary);
+    __cudaRegisterFatBinaryEnd(binary);
+}
+
+/* In such a file, clang adds a suffix to each name with internal linkage. */
+static const char *without_suffix(const char *symbol) {
+    const char *suffix = strstr(symbol, "__static__");
+    if (!suffix)
+        suffix = strstr(symbol, "__intern__");
+    if (!suffix)
+        return symbol;
+    size_t length = (size_t)(suffix - symbol);
+    return memcpy(cudac2c_new(length + 1), symbol, length);
+}
+
 static size_t module_count(const Binary *binary) {
     return binary->unit ? binary->unit->module_count : 0;
 }
@@ -77,6 +95,7 @@ static const Cudac2cKernel *kernel_in(const Cudac2cModule *module, const char *s
 
 /* clang passes more arguments, which say nothing. */
 int __cudaRegisterFunction(Binary *binary, const void *stub, const char *symbol) {
+    symbol = without_suffix(symbol);
     HostKernel *kernel = cudac2c_new(sizeof(*kernel));
     *kernel = (HostKernel){.stub = stub,
                            .symbol = symbol,
@@ -134,7 +153,7 @@ static DeviceVariable *variable_named(const Binary *binary, const char *symbol) 
 
 static DeviceVariable *register_shadow(const Binary *binary, void *shadow, const char *symbol,
                                        size_t size) {
-    DeviceVariable *variable = variable_named(binary, symbol);
+    DeviceVariable *variable = variable_named(binary, without_suffix(symbol));
     variable->shadow = shadow;
     if (size > variable->size)
         variable->size = size;
@@ -240,8 +259,6 @@ void __cudaRegisterFatBinaryEnd(Binary *binary) {
 void __cudaUnregisterFatBinary(Binary *binary) {
     (void)binary;
 }
-
-// NOLINTEND(bugprone-reserved-identifier)
 
 void cudac2c_reset_variables(void) {
     for (DeviceVariable *variable = variables; variable; variable = variable->next)

@@ -35,14 +35,12 @@ static Capture *open_captures;
 static unsigned long long capture_count;
 
 static cudaError_t resolve(cudaStream_t *stream) {
-    // NOLINTBEGIN(performance-no-int-to-ptr)
     if (!*stream || *stream == cudaStreamLegacy)
         *stream = &legacy_stream;
     else if (*stream == cudaStreamPerThread)
         *stream = &thread_stream;
     else
         return cudac2c_check_handle(HANDLE_STREAM, *stream);
-    // NOLINTEND(performance-no-int-to-ptr)
     return cudaSuccess;
 }
 
@@ -180,7 +178,7 @@ cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t call
     cudaError_t status = cudac2c_sticky_error();
     TRY(cudac2c_leave(callback && flags == 0 ? cudac2c_check_not_capturing(stream)
                                              : cudaErrorInvalidValue));
-    callback(stream, status, data); // NOLINT(clang-analyzer-core.CallAndMessage)
+    callback(stream, status, data);
     return cudaSuccess;
 }
 

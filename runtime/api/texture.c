@@ -153,7 +153,7 @@ cudaError_t cudaCreateSurfaceObject(cudaSurfaceObject_t *object,
 }
 
 cudaError_t cudaDestroyTextureObject(cudaTextureObject_t object) {
-    const void *descriptor = (const void *)(uintptr_t)object; // NOLINT(performance-no-int-to-ptr)
+    const void *descriptor = (const void *)(uintptr_t)object;
     return API_CALL(require(!object || cudac2c_release_region(descriptor, REGION_DESCRIPTOR)));
 }
 

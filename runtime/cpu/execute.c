@@ -15,7 +15,7 @@ enum {
 };
 
 /* Defined only in a program that AddressSanitizer checks, which explains a crash better. */
-void __asan_init(void) __attribute__((weak)); // NOLINT(bugprone-reserved-identifier)
+void __asan_init(void) __attribute__((weak));
 
 typedef struct {
     const Cudac2cModule *module;

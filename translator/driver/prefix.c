@@ -1,1 +1,28 @@
-#include "ir/arena.h"
+#include "translator/driver/prefix.h"
+
+#include "translator/driver/file.h"
+#include "translator/driver/status.h"
+
+#include <stdlib.h>
+
+const char *find_prefix(Arena *arena) {
+    const char *program = absolute_path(arena, "/proc/self/exe");
+    const char *prefix = folder_of(arena, folder_of(arena, program));
+    const char *header = arena_printf(arena, "%s/lib/cudac2c/include/cuda_runtime.h", prefix);
+    if (is_file(header))
+        return prefix;
+    fail(STATUS_USAGE,
+         "'%s' is missing\nnote: keep bin, include and lib together, and link to the program "
+         "instead of copying it",
+         header);
+    return NULL;
+}
+
+const char *find_clang(void) {
+    const char *chosen = getenv("CUDAC2C_CLANG");
+    return chosen && *chosen ? chosen : CUDAC2C_CLANG;
+}
+
+const char *llvm_tool(Arena *arena, const char *name) {
+    return arena_printf(arena, "%s/%s", folder_of(arena, CUDAC2C_CLANG), name);
+}

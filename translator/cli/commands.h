@@ -1,0 +1,15 @@
+/* The commands of cudac2c. Each gives the exit status. */
+#ifndef TRANSLATOR_CLI_COMMANDS_H
+#define TRANSLATOR_CLI_COMMANDS_H
+
+#include "translator/cli/options.h"
+
+int translate_command(Options *options);
+int devices_command(Options *options);
+
+/* These need the build's scratch folder. */
+int run_command(Options *options);
+int verify_command(Options *options);
+int cc_command(Options *options);
+
+#endif

@@ -1,0 +1,145 @@
+/* The cudac2c command: picks a subcommand, reads its options, and runs it. */
+#include "translator/cli/commands.h"
+#include "translator/driver/file.h"
+#include "translator/driver/prefix.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const char HELP[] =
+    "cudac2c turns CUDA kernels into C for high-level synthesis, and runs and checks the result.\n"
+    "\n"
+    "Usage:\n"
+    "  cudac2c FILE.cu [-o OUT.c] [--target hls|cpu]\n"
+    "      Translate the kernels to OUT.c and OUT.h. The default target is hls.\n"
+    "  cudac2c run FILE... [--target cpu|hls|reference] [-- ARGS]\n"
+    "      Build a whole program and run it. The default target is cpu.\n"
+    "  cudac2c verify FILE... [--target hls|cpu|all] [--tolerance X] [-- ARGS]\n"
+    "      Run each launch on the target and on the reference, and compare. The default\n"
+    "      target is hls. The last line begins with PASSED or FAILED.\n"
+    "  cudac2c cc [NVCC FLAGS] FILE... [--target cpu|hls|reference] [--verify]\n"
+    "      Stand in for nvcc. With --verify, the program that is built checks each launch.\n"
+    "  cudac2c devices\n"
+    "      List the targets and tools that this machine can use.\n"
+    "\n"
+    "Options:\n"
+    "  -I DIR, -D NAME[=VALUE], -U NAME, -include FILE, -std=c++NN\n"
+    "                       As for a C++ compiler.\n"
+    "  -MD, -MF FILE        Also write the output's dependencies for make (default: OUT.d).\n"
+    "  --kernel NAME        Translate only this kernel. May be repeated.\n"
+    "  --block X[,Y[,Z]]    The largest block that the hardware is to accept.\n"
+    "  --shared-bytes N     The most dynamic shared memory that it is to accept.\n"
+    "  --no-alias           Assume that a kernel's pointer arguments never overlap.\n"
+    "  --hls vitis          The HLS tool to write pragmas for.\n"
+    "  --dump-after PASS    Print the intermediate form after a pass.\n"
+    "  --sanitize           Build the program with AddressSanitizer and UBSan.\n"
+    "  -v                   Print the commands that build the program.\n"
+    "  --help, --version\n"
+    "\n"
+    "Exit status: 0 for success, 1 for refused input or FAILED, 2 for wrong usage or a missing\n"
+    "tool. 'run' gives the program's own.\n";
+
+typedef struct {
+    const char *name;
+    CommandKind kind;
+    BuildTarget target; /* by default */
+    int (*run)(Options *options);
+} Subcommand;
+
+static const Subcommand TRANSLATE = {"", COMMAND_TRANSLATE, BUILD_HLS, translate_command};
+
+static const Subcommand SUBCOMMANDS[] = {
+    {"run", COMMAND_RUN, BUILD_CPU, run_command},
+    {"verify", COMMAND_VERIFY, BUILD_HLS, verify_command},
+    {"cc", COMMAND_CC, BUILD_CPU, cc_command},
+    {"devices", COMMAND_DEVICES, BUILD_CPU, devices_command},
+};
+
+static const Subcommand *find_subcommand(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(SUBCOMMANDS); i++)
+        if (strcmp(name, SUBCOMMANDS[i].name) == 0)
+            return &SUBCOMMANDS[i];
+    return &TRANSLATE;
+}
+
+/* A bare word that names no file was meant as a command. */
+static bool is_unknown_command(const char *word) {
+    return word[0] && word[0] != '-' && !strpbrk(word, "./") && !is_file(word);
+}
+
+/* A Makefile that calls nvcc by that name leaves no other way to add our options. */
+static void add_environment_flags(Arena *arena, StringVector *arguments) {
+    const char *flags = getenv("CUDAC2C_FLAGS");
+    char *rest = arena_strdup(arena, flags ? flags : "");
+    for (const char *flag; (flag = strtok_r(rest, " \t\n", &rest));)
+        PUSH(arena, *arguments, flag);
+}
+
+static Options default_options(Arena *arena, Diagnostics *diag, const Subcommand *subcommand) {
+    Options options = {.command = subcommand->kind,
+                       .build = {.arena = arena,
+                                 .diag = diag,
+                                 .target = subcommand->target,
+                                 .verifies = subcommand->kind == COMMAND_VERIFY}};
+    if (subcommand->kind & (COMMAND_RUN | COMMAND_VERIFY)) {
+        PUSH(arena, options.build.host_flags, "-O1");
+        PUSH(arena, options.build.host_flags, "-w");
+    }
+    return options;
+}
+
+typedef struct {
+    const Subcommand *subcommand;
+    Options *options;
+} Invocation;
+
+static int run_in_folder(const char *folder, void *data) {
+    const Invocation *invocation = data;
+    invocation->options->build.scratch = folder;
+    return invocation->subcommand->run(invocation->options);
+}
+
+static int print_information(const Options *options) {
+    if (options->wants_help)
+        fputs(HELP, stdout);
+    else
+        puts("cudac2c " CUDAC2C_VERSION);
+    /* Makefiles read the toolkit's release from this line of nvcc's. */
+    if (!options->wants_help && options->command == COMMAND_CC)
+        puts("Stands in for Cuda compilation tools, release 11.8, V11.8.0");
+    return fflush(stdout) == 0 ? STATUS_OK : fail(STATUS_REFUSED, "cannot write standard output");
+}
+
+static int run(Arena *arena, int argc, char **argv) {
+    bool is_nvcc = strcmp(base_name(argv[0]), "nvcc") == 0;
+    const char *word = argc > 1 ? argv[1] : "";
+    const Subcommand *subcommand = find_subcommand(is_nvcc ? "cc" : word);
+    if (subcommand == &TRANSLATE && is_unknown_command(word))
+        return fail(STATUS_USAGE,
+                    "this version of cudac2c has no command '%s'\nnote: see 'cudac2c --help'",
+                    word);
+    StringVector arguments = {0};
+    for (int i = is_nvcc || subcommand == &TRANSLATE ? 1 : 2; i < argc; i++)
+        PUSH(arena, arguments, argv[i]);
+    if (subcommand->kind == COMMAND_CC)
+        add_environment_flags(arena, &arguments);
+
+    Diagnostics diag = {.arena = arena, .stream = stderr};
+    Options options = default_options(arena, &diag, subcommand);
+    TRY_STEP(parse_options(&options, arguments));
+    if (options.wants_help || options.wants_version)
+        return print_information(&options);
+    options.build.prefix = find_prefix(arena);
+    if (!options.build.prefix)
+        return STATUS_USAGE;
+    if (subcommand->kind & (COMMAND_TRANSLATE | COMMAND_DEVICES))
+        return subcommand->run(&options);
+    return with_scratch_folder(arena, run_in_folder, &(Invocation){subcommand, &options});
+}
+
+int main(int argc, char **argv) {
+    Arena *arena = arena_create();
+    int status = run(arena, argc, argv);
+    arena_destroy(arena);
+    return status;
+}

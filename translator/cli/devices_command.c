@@ -1,0 +1,42 @@
+/* cudac2c devices: what can be used on this machine. */
+#include "translator/cli/commands.h"
+#include "translator/driver/prefix.h"
+
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* As a shell would find it; NULL if it would not. */
+static const char *find_program(Arena *arena, const char *name) {
+    if (strchr(name, '/'))
+        return access(name, X_OK) == 0 ? name : NULL;
+    const char *folders = getenv("PATH");
+    char *rest = arena_strdup(arena, folders ? folders : "");
+    for (const char *folder; (folder = strtok_r(rest, ":", &rest));) {
+        const char *path = arena_printf(arena, "%s/%s", folder, name);
+        if (access(path, X_OK) == 0)
+            return path;
+    }
+    return NULL;
+}
+
+static void print_tool(const char *name, const char *path, const char *purpose) {
+    printf("  %-10s %s (%s)\n", name, path ? path : "not found", purpose);
+}
+
+int devices_command(Options *options) {
+    Arena *arena = options->build.arena;
+    const char *clang = find_program(arena, find_clang());
+    cpu_set_t allowed;
+    int processors = sched_getaffinity(0, sizeof(allowed), &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+    printf("Targets%s:\n", clang ? "" : " (without clang, they translate but do not run)");
+    printf("  hls        C99 for Vitis HLS; programs run it on one processor\n"
+           "  cpu        blocks on a pool of threads; %d processor%s here\n"
+           "  reference  the untranslated kernels, which 'verify' compares with\n"
+           "Tools:\n",
+           processors, processors == 1 ? "" : "s");
+    print_tool("clang", clang, "builds whole programs");
+    print_tool("vitis_hls", find_program(arena, "vitis_hls"), "synthesizes the hls target's C");
+    return STATUS_OK;
+}

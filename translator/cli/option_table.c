@@ -1,0 +1,389 @@
+#include "translator/cli/option_table.h"
+
+#include "passes/pipeline.h"
+#include "translator/driver/file.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    CC = COMMAND_CC,
+    PROGRAMS = COMMAND_RUN | COMMAND_VERIFY | COMMAND_CC,
+    WRITERS = COMMAND_TRANSLATE | COMMAND_CC,
+    SOURCES = COMMAND_TRANSLATE | PROGRAMS,
+    EVERY = SOURCES | COMMAND_DEVICES,
+    MAX_SHARED_BYTES = 96 * 1024,
+};
+
+#define APPLY(function)                                                                            \
+    static Status function(Options *options, const char *name, const char *value)
+
+static bool equals(const char *text, const char *other) {
+    return strcmp(text, other) == 0;
+}
+
+static bool starts_with(const char *text, const char *start) {
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+static Status bad_value(const char *name, const char *value, const char *wanted) {
+    return fail(STATUS_USAGE, "%s takes %s, not '%s'", name, wanted, value);
+}
+
+/* Options of our own. */
+
+APPLY(set_switch) {
+    (void)value;
+    options->wants_help |= equals(name, "--help");
+    options->wants_version |= equals(name, "--version");
+    options->build.is_verbose |= equals(name, "--verbose");
+    options->build.verifies |= equals(name, "--verify");
+    options->build.passes.no_alias |= equals(name, "--no-alias");
+    options->dependencies.has_phony_targets |= equals(name, "-MP");
+    return STATUS_OK;
+}
+
+APPLY(set_text) {
+    if (equals(name, "-o"))
+        options->output = value;
+    else if (equals(name, "-odir"))
+        options->output_folder = value;
+    else if (equals(name, "-MF"))
+        options->dependencies.file = value;
+    else
+        options->dependencies.target = value;
+    return STATUS_OK;
+}
+
+APPLY(set_target) {
+    bool verifies = options->command == COMMAND_VERIFY;
+    BuildTarget end = options->command & (COMMAND_RUN | CC) ? BUILD_TARGETS : BUILD_REFERENCE;
+    options->all_targets = verifies && equals(value, "all");
+    for (BuildTarget target = 0; target < end; target++) {
+        if (options->all_targets || equals(value, build_target_name(target))) {
+            options->build.target = target;
+            return STATUS_OK;
+        }
+    }
+    if (equals(value, "simt"))
+        return fail(STATUS_USAGE, "this version of cudac2c has no target 'simt'");
+    if (end == BUILD_TARGETS)
+        return bad_value(name, value, "cpu, hls or reference");
+    return bad_value(name, value, verifies ? "hls, cpu or all" : "hls or cpu");
+}
+
+APPLY(check_hls_tool) {
+    (void)options;
+    if (equals(value, "bambu"))
+        return fail(STATUS_USAGE, "this version of cudac2c writes for Vitis HLS only, not Bambu");
+    return equals(value, "vitis") ? STATUS_OK : bad_value(name, value, "vitis");
+}
+
+APPLY(add_kernel) {
+    (void)name;
+    PUSH(options->build.arena, options->build.kernel_names, value);
+    return STATUS_OK;
+}
+
+/* Reads decimal digits up to `most`, and moves `text` past them. */
+static bool read_number(const char **text, uint32_t most, uint32_t *number) {
+    if (!isdigit((unsigned char)**text))
+        return false;
+    unsigned long long read = strtoull(*text, (char **)text, 10);
+    *number = (uint32_t)read;
+    return read <= most;
+}
+
+APPLY(set_block) {
+    static const uint32_t MOST[AXES] = {CUDA_MAX_THREADS, CUDA_MAX_THREADS, CUDA_MAX_BLOCK_Z};
+    uint32_t *block = options->build.passes.block;
+    block[0] = block[1] = block[2] = 1;
+    const char *at = value;
+    for (int axis = 0; axis < AXES && read_number(&at, MOST[axis], &block[axis]); axis++) {
+        uint32_t threads = block[0] * block[1] * block[2];
+        if (*at == '\0' && threads >= 1 && threads <= CUDA_MAX_THREADS)
+            return STATUS_OK;
+        if (*at++ != ',')
+            break;
+    }
+    return bad_value(name, value, "X[,Y[,Z]], of 1 to 1024 threads in all and Z at most 64");
+}
+
+APPLY(set_shared_bytes) {
+    const char *at = value;
+    options->build.passes.has_shared_bytes = true;
+    if (read_number(&at, MAX_SHARED_BYTES, &options->build.passes.shared_bytes) && *at == '\0')
+        return STATUS_OK;
+    return bad_value(name, value, "a number from 0 to 98304");
+}
+
+APPLY(set_dump) {
+    const char *names = "import";
+    bool is_known = equals(value, "import");
+    for (size_t i = 0; pass_name(i); i++) {
+        is_known |= equals(value, pass_name(i));
+        if (!equals(pass_name(i), "import"))
+            names = arena_printf(options->build.arena, "%s, %s", names, pass_name(i));
+    }
+    options->build.passes.dump_after = value;
+    options->build.passes.dump_stream = stdout;
+    return is_known
+               ? STATUS_OK
+               : bad_value(name, value, arena_printf(options->build.arena, "one of %s", names));
+}
+
+APPLY(set_tolerance) {
+    char *end;
+    double tolerance = strtod(value, &end);
+    options->tolerance = value;
+    return *end == '\0' && tolerance >= 0 && isfinite(tolerance)
+               ? STATUS_OK
+               : bad_value(name, value, "a number that is not negative");
+}
+
+/* The preprocessor. */
+
+/* Makefiles name a CUDA toolkit's headers, which would come before ours. */
+static bool is_toolkit_folder(Arena *arena, const char *folder) {
+    return is_file(arena_printf(arena, "%s/cuda_runtime_api.h", folder));
+}
+
+APPLY(add_preprocessor) {
+    Build *build = &options->build;
+    if ((equals(name, "-I") || equals(name, "-isystem")) && is_toolkit_folder(build->arena, value))
+        return STATUS_OK;
+    PUSH(build->arena, build->preprocessor, name);
+    PUSH(build->arena, build->preprocessor, value);
+    return STATUS_OK;
+}
+
+APPLY(set_standard) {
+    static const char *const YEARS[] = {"98", "03", "0x", "11", "14", "17", "20", "23"};
+    const char *year = starts_with(value, "c++")     ? value + strlen("c++")
+                       : starts_with(value, "gnu++") ? value + strlen("gnu++")
+                                                     : "";
+    for (size_t i = 0; i < COUNT_OF(YEARS); i++) {
+        if (equals(year, YEARS[i])) {
+            /* Our device headers are C++11. */
+            options->build.standard =
+                arena_printf(options->build.arena, "-std=gnu++%s", i < 3 ? "11" : year);
+            return STATUS_OK;
+        }
+    }
+    return bad_value(name, value, "c++03, c++11, c++14, c++17, c++20 or c++23");
+}
+
+APPLY(set_language) {
+    options->language = value;
+    bool is_known = equals(value, "cu") || equals(value, "c") || equals(value, "c++");
+    return is_known ? STATUS_OK : bad_value(name, value, "cu, c or c++");
+}
+
+APPLY(set_dependency_mode) {
+    (void)value;
+    options->dependencies.mode = name;
+    if (!strchr(name, 'D'))
+        options->stop = STOP_AFTER_PREPROCESS;
+    return STATUS_OK;
+}
+
+/* The compilers. */
+
+/* What a debugger or a sanitizer needs applies to the translated kernels too. */
+static Status add_host_flag(Options *options, const char *flag) {
+    Build *build = &options->build;
+    if (flag[0] == '-' && flag[1] && strchr("DUI", flag[1]) && flag[2])
+        return add_preprocessor(options, arena_strndup(build->arena, flag, 2), flag + 2);
+    if (starts_with(flag, "-std=") && strstr(flag, "++"))
+        return set_standard(options, "-std", flag + strlen("-std="));
+    PUSH(build->arena, build->host_flags, flag);
+    if (equals(flag, "-O0") || equals(flag, "-g") || starts_with(flag, "-fsanitize") ||
+        starts_with(flag, "-fno-sanitize"))
+        PUSH(build->arena, build->kernel_flags, flag);
+    return STATUS_OK;
+}
+
+/* Cuts the next flag from a list. A comma separates flags only before a dash, as a flag's own value
+ * may hold commas. */
+static char *next_flag(char **rest) {
+    char *flag = *rest + strspn(*rest, " ,\""), *end = flag;
+    bool passes_on = starts_with(flag, "-Wl,") || starts_with(flag, "-Wp,");
+    while (*end && *end != ' ' && *end != '"' && (passes_on || !starts_with(end, ",-")))
+        end++;
+    *rest = *end ? end + 1 : end;
+    *end = '\0';
+    return *flag ? flag : NULL;
+}
+
+APPLY(add_host_flags) {
+    (void)name;
+    char *rest = arena_strdup(options->build.arena, value);
+    for (const char *flag; (flag = next_flag(&rest));)
+        TRY_STEP(add_host_flag(options, flag));
+    return STATUS_OK;
+}
+
+APPLY(pass_to_host) {
+    (void)value;
+    return add_host_flag(options, name);
+}
+
+APPLY(set_optimization) {
+    if (value[1] != '\0' || !strchr("0123456789s", value[0]))
+        return bad_value(name, value, "a level from 0 to 3");
+    char level = isdigit((unsigned char)value[0]) && value[0] > '3' ? '3' : value[0];
+    return add_host_flag(options, arena_printf(options->build.arena, "-O%c", level));
+}
+
+APPLY(add_sanitizers) {
+    (void)value;
+    return add_host_flags(options, name,
+                          "-g -fsanitize=address,undefined -fno-sanitize-recover=all");
+}
+
+APPLY(set_separate) {
+    options->build.links_separately = equals(value, "true");
+    bool is_known = equals(value, "true") || equals(value, "false");
+    return is_known ? STATUS_OK : bad_value(name, value, "true or false");
+}
+
+APPLY(set_phase) {
+    (void)value;
+    options->build.links_separately |= equals(name, "-dc");
+    if (equals(name, "-E"))
+        options->stop = STOP_AFTER_PREPROCESS;
+    else if (equals(name, "-dlink"))
+        options->link = LINK_DEVICE_CODE;
+    else if (equals(name, "-lib"))
+        options->link = LINK_ARCHIVE;
+    else if (equals(name, "-shared"))
+        options->link = options->link == LINK_PROGRAM ? LINK_SHARED : options->link;
+    else if (options->stop == STOP_AFTER_LINK)
+        options->stop = STOP_AFTER_COMPILE;
+    return STATUS_OK;
+}
+
+APPLY(refuse_gpu_output) {
+    (void)options, (void)value;
+    return fail(STATUS_USAGE,
+                "%s asks for GPU code, which cudac2c does not make\n"
+                "note: 'cudac2c FILE.cu' writes the kernels as C",
+                name);
+}
+
+/* The linker. */
+
+static void add_linker_word(Options *options, const char *word) {
+    PUSH(options->build.arena, options->inputs, ((Input){word, INPUT_FOR_LINKER}));
+}
+
+APPLY(add_library) {
+    static const char *const SUPPLIED[] = {"cuda",      "cudart",  "cudart_static",
+                                           "cudadevrt", "culibos", "nvToolsExt"};
+    static const char *const CLOSED[] = {"cublas", "cufft", "curand", "cusparse", "cusolver",
+                                         "cudnn",  "npp",   "nvrtc",  "nvjpeg",   "nccl"};
+    for (size_t i = 0; i < COUNT_OF(SUPPLIED); i++)
+        if (equals(value, SUPPLIED[i]))
+            return STATUS_OK;
+    for (size_t i = 0; i < COUNT_OF(CLOSED); i++) {
+        if (starts_with(value, CLOSED[i])) {
+            warn_user("-l%s is left out: it is a closed library, which needs a GPU", value);
+            return STATUS_OK;
+        }
+    }
+    add_linker_word(options, arena_printf(options->build.arena, "%s%s", name, value));
+    return STATUS_OK;
+}
+
+APPLY(add_library_folder) {
+    (void)name;
+    PUSH(options->build.arena, options->build.library_folders, value);
+    return STATUS_OK;
+}
+
+APPLY(add_linker_flags) {
+    (void)name;
+    char *rest = arena_strdup(options->build.arena, value);
+    for (const char *flag; (flag = strtok_r(rest, ", ", &rest));)
+        add_linker_word(options, arena_printf(options->build.arena, "-Wl,%s", flag));
+    return STATUS_OK;
+}
+
+static const Option OPTIONS[] = {
+    {"--help -h", NO_VALUE, EVERY, set_switch},
+    {"--version -V", NO_VALUE, EVERY, set_switch},
+    {"--verbose -v", NO_VALUE, PROGRAMS, set_switch},
+    {"--verify", NO_VALUE, CC, set_switch},
+    {"--no-alias", NO_VALUE, SOURCES, set_switch},
+    {"--target", VALUE, SOURCES, set_target},
+    {"--hls", VALUE, SOURCES, check_hls_tool},
+    {"--kernel", VALUE, SOURCES, add_kernel},
+    {"--block", VALUE, SOURCES, set_block},
+    {"--shared-bytes", VALUE, SOURCES, set_shared_bytes},
+    {"--dump-after", VALUE, SOURCES, set_dump},
+    {"--tolerance", VALUE, COMMAND_VERIFY, set_tolerance},
+    {"--sanitize", NO_VALUE, PROGRAMS, add_sanitizers},
+    {"-o --output-file", VALUE, WRITERS, set_text},
+    {"-odir --output-directory", VALUE, CC, set_text},
+
+    {"-I --include-path", JOINED_LIST, SOURCES, add_preprocessor},
+    {"-isystem --system-include", JOINED_LIST, SOURCES, add_preprocessor},
+    {"-include --pre-include", JOINED_LIST, SOURCES, add_preprocessor},
+    {"-D --define-macro", JOINED_VALUE, SOURCES, add_preprocessor},
+    {"-U --undefine-macro", JOINED_LIST, SOURCES, add_preprocessor},
+    {"-std --std", VALUE, SOURCES, set_standard},
+    {"-x --x", VALUE, PROGRAMS, set_language},
+    {"-M --generate-dependencies", NO_VALUE, CC, set_dependency_mode},
+    {"-MM --generate-nonsystem-dependencies", NO_VALUE, CC, set_dependency_mode},
+    {"-MD --generate-dependencies-with-compile", NO_VALUE, WRITERS, set_dependency_mode},
+    {"-MMD --generate-nonsystem-dependencies-with-compile", NO_VALUE, CC, set_dependency_mode},
+    {"-MF --dependency-output", VALUE, WRITERS, set_text},
+    {"-MT --dependency-target-name", VALUE, WRITERS, set_text},
+    {"-MP --generate-dependency-targets", NO_VALUE, WRITERS, set_switch},
+
+    {"-O --optimize", JOINED_VALUE, PROGRAMS, set_optimization},
+    {"-g --debug", NO_VALUE, PROGRAMS, pass_to_host},
+    {"-w --disable-warnings", NO_VALUE, PROGRAMS, pass_to_host},
+    {"-pg --profile", NO_VALUE, CC, pass_to_host},
+    {"-fPIC", NO_VALUE, CC, pass_to_host},
+    {"-Wall", NO_VALUE, CC, pass_to_host},
+    {"-fopenmp", NO_VALUE, PROGRAMS, pass_to_host},
+    {"-Xcompiler --compiler-options", VALUE, PROGRAMS, add_host_flags},
+    {"-rdc --relocatable-device-code", VALUE, PROGRAMS, set_separate},
+    {"-c --compile -dw --device-w", NO_VALUE, CC, set_phase},
+    {"-dc --device-c", NO_VALUE, CC, set_phase},
+    {"-dlink --device-link", NO_VALUE, CC, set_phase},
+    {"-E --preprocess", NO_VALUE, CC, set_phase},
+    {"-lib --lib", NO_VALUE, CC, set_phase},
+    {"-shared --shared", NO_VALUE, CC, set_phase},
+    {"-ptx --ptx", NO_VALUE, CC, refuse_gpu_output},
+    {"-cubin --cubin", NO_VALUE, CC, refuse_gpu_output},
+    {"-fatbin --fatbin", NO_VALUE, CC, refuse_gpu_output},
+
+    {"-l --library", JOINED_LIST, PROGRAMS, add_library},
+    {"-L --library-path", JOINED_LIST, PROGRAMS, add_library_folder},
+    {"-Xlinker --linker-options", VALUE, PROGRAMS, add_linker_flags},
+
+    /* These choose or tune GPU code and nvcc's own tools, or allow what is always allowed here. */
+    {"-arch --gpu-architecture -code --gpu-code -gencode --generate-code -ccbin --compiler-bindir "
+     "-Xptxas --ptxas-options -Xnvlink --nvlink-options -Xfatbin -Xcudafe -maxrregcount "
+     "--maxrregcount -ftz --ftz -prec-div --prec-div -prec-sqrt --prec-sqrt -fmad --fmad -cudart "
+     "--cudart -cudadevrt --cudadevrt -default-stream --default-stream -t --threads -Werror "
+     "--Werror -diag-suppress --diag-suppress -keep-dir --keep-dir --machine -dopt --dopt",
+     VALUE, PROGRAMS, NULL},
+    {"-G --device-debug -lineinfo --generate-line-info -use_fast_math --use_fast_math -m64 -keep "
+     "--keep -link --link -pthread -extended-lambda --extended-lambda -expt-extended-lambda "
+     "--expt-extended-lambda -expt-relaxed-constexpr --expt-relaxed-constexpr -restrict --restrict "
+     "-res-usage --resource-usage -Wno-deprecated-gpu-targets --Wno-deprecated-gpu-targets "
+     "-Wno-deprecated-declarations --Wno-deprecated-declarations -allow-unsupported-compiler "
+     "--allow-unsupported-compiler -forward-unknown-to-host-compiler "
+     "--forward-unknown-to-host-compiler -src-in-ptx --source-in-ptx -extra-device-vectorization "
+     "--extra-device-vectorization",
+     NO_VALUE, PROGRAMS, NULL},
+};
+
+const Option *option_at(size_t index) {
+    return index < COUNT_OF(OPTIONS) ? &OPTIONS[index] : NULL;
+}

@@ -1,0 +1,24 @@
+/* The options, and what each does. */
+#ifndef TRANSLATOR_CLI_OPTION_TABLE_H
+#define TRANSLATOR_CLI_OPTION_TABLE_H
+
+#include "translator/cli/options.h"
+
+typedef enum {
+    NO_VALUE,
+    VALUE,        /* "-o x" or "-o=x" */
+    JOINED_VALUE, /* those, or "-Dx" */
+    JOINED_LIST,  /* likewise, and `cc` splits it at commas as nvcc does */
+} OptionForm;
+
+typedef struct {
+    const char *names; /* separated by spaces; `apply` is given the first */
+    OptionForm form;
+    unsigned commands;
+    Status (*apply)(Options *options, const char *name, const char *value); /* NULL: no effect */
+} Option;
+
+/* NULL past the last. */
+const Option *option_at(size_t index);
+
+#endif

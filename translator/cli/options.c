@@ -1,0 +1,137 @@
+/* Matches arguments to options, in nvcc's spellings and the usual ones. */
+#include "translator/cli/option_table.h"
+#include "translator/driver/file.h"
+
+#include <string.h>
+
+typedef struct {
+    const Option *option;
+    const char *value; /* NULL if the argument is the bare name */
+} Match;
+
+static bool match_name(Match *match, const char *name, size_t length, const char *argument,
+                       bool is_joined) {
+    if (strncmp(argument, name, length) != 0)
+        return false;
+    const char *rest = argument + length;
+    OptionForm form = match->option->form;
+    if (is_joined) {
+        match->value = rest;
+        return form >= JOINED_VALUE && length == 2;
+    }
+    match->value = *rest == '=' ? rest + 1 : NULL;
+    return *rest == '\0' || (*rest == '=' && form != NO_VALUE);
+}
+
+static Match find_option(const char *argument, bool is_joined) {
+    Match match;
+    for (size_t i = 0; (match.option = option_at(i)); i++) {
+        for (const char *name = match.option->names; *name; name += strspn(name, " ")) {
+            size_t length = strcspn(name, " ");
+            if (match_name(&match, name, length, argument, is_joined))
+                return match;
+            name += length;
+        }
+    }
+    return match;
+}
+
+static Status apply_option(Options *options, const Option *option, const char *value) {
+    Arena *arena = options->build.arena;
+    const char *name = arena_strndup(arena, option->names, strcspn(option->names, " "));
+    if (!option->apply)
+        return STATUS_OK;
+    if (option->form != JOINED_LIST || options->command != COMMAND_CC)
+        return option->apply(options, name, value);
+    char *rest = arena_strdup(arena, value);
+    for (const char *item; (item = strtok_r(rest, ",", &rest));)
+        TRY_STEP(option->apply(options, name, item));
+    return STATUS_OK;
+}
+
+/* Moves `index` past a separate value. */
+static Status parse_option(Options *options, StringVector arguments, size_t *index) {
+    const char *argument = arguments.at[*index];
+    Match match = find_option(argument, false);
+    if (!match.option)
+        match = find_option(argument, true);
+    if (!match.option || !(match.option->commands & options->command))
+        return fail(STATUS_USAGE, "%s '%s'\nnote: see 'cudac2c --help'",
+                    match.option ? "this command does not take" : "unknown option", argument);
+    if (match.option->form != NO_VALUE && !match.value && *index + 1 < arguments.count)
+        match.value = arguments.at[++*index];
+    if (match.option->form != NO_VALUE && (!match.value || !*match.value) &&
+        !(match.value && match.option->names[1] == 'X'))
+        return fail(STATUS_USAGE, "'%s' needs a value", argument);
+    return apply_option(options, match.option, match.value);
+}
+
+static bool is_among(const char *word, const char *const *words) {
+    while (*words && strcmp(*words, word) != 0)
+        words++;
+    return *words;
+}
+
+static Status classify_input(const Options *options, Input *input) {
+    static const char *const LINKED[] = {".o", ".obj", ".a", ".lib", ".so", NULL};
+    static const char *const CXX[] = {".cpp", ".cc", ".cxx", ".c++", ".C", NULL};
+    const char *extension = extension_of(input->text);
+    if (!check_readable(input->text))
+        return STATUS_REFUSED;
+    if (options->command == COMMAND_TRANSLATE)
+        extension = ".cu";
+    if (is_among(extension, LINKED) || strstr(base_name(input->text), ".so."))
+        return STATUS_OK;
+    if (options->language)
+        extension = arena_printf(options->build.arena, ".%s", options->language);
+    if (strcmp(extension, ".cu") == 0)
+        input->kind = INPUT_CUDA;
+    else if (strcmp(extension, ".c") == 0)
+        input->kind = INPUT_C;
+    else if (is_among(extension, CXX))
+        input->kind = INPUT_CXX;
+    else
+        return fail(STATUS_USAGE,
+                    "cannot tell what kind of file '%s' is\nnote: name it .cu, .c or .cpp, or give "
+                    "-x cu",
+                    input->text);
+    return STATUS_OK;
+}
+
+Status parse_options(Options *options, StringVector arguments) {
+    Arena *arena = options->build.arena;
+    bool runs_program = options->command & (COMMAND_RUN | COMMAND_VERIFY);
+    for (size_t i = 0; i < arguments.count; i++) {
+        const char *argument = arguments.at[i];
+        if (runs_program && strcmp(argument, "--") == 0)
+            while (++i < arguments.count)
+                PUSH(arena, options->program_arguments, arguments.at[i]);
+        else if (argument[0] == '-')
+            TRY_STEP(parse_option(options, arguments, &i));
+        else
+            PUSH(arena, options->inputs, ((Input){argument, INPUT_FOR_LINKER}));
+    }
+    if (options->wants_help || options->wants_version)
+        return STATUS_OK;
+    if (options->command == COMMAND_DEVICES)
+        return options->inputs.count ? fail(STATUS_USAGE, "'devices' takes no files") : STATUS_OK;
+    if (options->build.verifies && options->build.target == BUILD_REFERENCE)
+        return fail(STATUS_USAGE, "the reference is what targets are verified against\n"
+                                  "note: give --target hls or --target cpu");
+    size_t files = 0;
+    for (size_t i = 0; i < options->inputs.count; i++) {
+        if (options->inputs.at[i].text[0] == '-')
+            continue;
+        TRY_STEP(classify_input(options, &options->inputs.at[i]));
+        files++;
+    }
+    return files ? STATUS_OK : fail(STATUS_USAGE, "no input file\nnote: see 'cudac2c --help'");
+}
+
+Status check_output(const Options *options, const char *output) {
+    for (size_t i = 0; i < options->inputs.count; i++)
+        if (is_same_file(output, options->inputs.at[i].text))
+            return fail(STATUS_USAGE,
+                        "the output '%s' is also an input\nnote: name another with -o", output);
+    return STATUS_OK;
+}

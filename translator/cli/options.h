@@ -1,0 +1,46 @@
+/* The command line, as every command of cudac2c reads it. */
+#ifndef TRANSLATOR_CLI_OPTIONS_H
+#define TRANSLATOR_CLI_OPTIONS_H
+
+#include "translator/driver/build.h"
+
+/* Bits, so that an option can name the commands that take it. */
+typedef enum {
+    COMMAND_TRANSLATE = 1,
+    COMMAND_RUN = 2,
+    COMMAND_VERIFY = 4,
+    COMMAND_CC = 8,
+    COMMAND_DEVICES = 16,
+} CommandKind;
+
+typedef enum { STOP_AFTER_LINK, STOP_AFTER_COMPILE, STOP_AFTER_PREPROCESS } Stop;
+
+typedef struct {
+    CommandKind command;
+    bool wants_help, wants_version;
+    Build build;
+    bool all_targets;
+    InputVector inputs;
+    const char *output, *output_folder;
+    StringVector program_arguments;
+    const char *tolerance;
+
+    struct {
+        const char *mode; /* "-M", "-MM", "-MD", "-MMD" or NULL */
+        const char *file, *target;
+        bool has_phony_targets;
+    } dependencies;
+
+    /* For `cc`. */
+    Stop stop;
+    LinkKind link;
+    const char *language; /* -x */
+} Options;
+
+/* `options` has its command and its defaults. Reports what is wrong with the arguments. */
+Status parse_options(Options *options, StringVector arguments);
+
+/* Refuses an output that would replace one of the inputs. */
+Status check_output(const Options *options, const char *output);
+
+#endif

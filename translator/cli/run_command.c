@@ -1,0 +1,63 @@
+/* cudac2c run and cudac2c verify: build a whole program in the scratch folder, and run it. */
+#include "translator/cli/commands.h"
+#include "translator/driver/file.h"
+
+#include <stdlib.h>
+
+static Status build_program(Options *options, const char **program) {
+    Build *build = &options->build;
+    *program =
+        arena_printf(build->arena, "%s/%s", build->scratch, build_target_name(build->target));
+    return link_inputs(build, options->inputs, LINK_PROGRAM, *program);
+}
+
+/* Programs look for their data beside argv[0], so that names the first file, less its extension. */
+static int run_program(const Options *options, const char *program) {
+    Arena *arena = options->build.arena;
+    const Input *first = options->inputs.at;
+    while (first->text[0] == '-')
+        first++;
+    Command command = {.arena = arena, .program = program};
+    ADD_WORDS(&command, with_extension(arena, first->text, ""));
+    add_vector(&command, options->program_arguments);
+    return await_process(start_command(&command));
+}
+
+int run_command(Options *options) {
+    const char *program;
+    TRY_STEP(build_program(options, &program));
+    return run_program(options, program);
+}
+
+/* The program prints the verdict, if there is a program. */
+static Status verify_target(Options *options) {
+    const char *program, *target = build_target_name(options->build.target);
+    Status status = build_program(options, &program);
+    if (status != STATUS_OK) {
+        printf("FAILED: the program does not build for target %s\n", target);
+        return status;
+    }
+    int code = run_program(options, program);
+    if (code > STATUS_REFUSED)
+        printf("FAILED: the check of target %s ended with status %d\n", target, code);
+    return code == 0 ? STATUS_OK : STATUS_REFUSED;
+}
+
+int verify_command(Options *options) {
+    if (options->tolerance)
+        setenv("CUDAC2C_TOLERANCE", options->tolerance, 1);
+    if (!options->all_targets)
+        return verify_target(options);
+    const char *names[2] = {"", ""}; /* of the targets that passed, and of those that failed */
+    Status worst = STATUS_OK;
+    for (BuildTarget target = 0; target < BUILD_REFERENCE; target++) {
+        options->build.target = target;
+        Status status = verify_target(options);
+        const char **list = &names[status != STATUS_OK];
+        *list = arena_printf(options->build.arena, "%s%s%s", *list, **list ? ", " : "",
+                             build_target_name(target));
+        worst = status > worst ? status : worst;
+    }
+    printf("%s on %s\n", worst == STATUS_OK ? "PASSED" : "FAILED", names[worst != STATUS_OK]);
+    return worst;
+}

@@ -1,0 +1,96 @@
+/* cudac2c FILE.cu: writes the kernels as OUT.c and OUT.h. */
+#include "translator/cli/commands.h"
+#include "translator/driver/file.h"
+#include "translator/translate.h"
+
+#include <string.h>
+
+enum { SOURCE_FILE, HEADER_FILE, DEPENDENCY_FILE, OUTPUT_FILES };
+
+/* As make and Ninja read a name. */
+static const char *escape_for_make(Arena *arena, const char *path) {
+    char *escaped = arena_alloc(arena, 2 * strlen(path) + 1), *end = escaped;
+    for (; *path; path++) {
+        if (strchr(" \t#$", *path))
+            *end++ = *path == '$' ? '$' : '\\';
+        *end++ = *path;
+    }
+    return escaped;
+}
+
+static const char *make_rule(const Options *options, const char *output, StringVector read) {
+    Arena *arena = options->build.arena;
+    const char *target = options->dependencies.target, *source = options->inputs.at[0].text;
+    const char *rule =
+        arena_printf(arena, "%s: %s", target ? target : escape_for_make(arena, output),
+                     escape_for_make(arena, source));
+    const char *phony = "";
+    for (size_t i = 0; i < read.count; i++) {
+        if (is_same_file(read.at[i], source))
+            continue;
+        const char *name = escape_for_make(arena, read.at[i]);
+        rule = arena_printf(arena, "%s \\\n  %s", rule, name);
+        if (options->dependencies.has_phony_targets)
+            phony = arena_printf(arena, "%s%s:\n", phony, name);
+    }
+    return arena_printf(arena, "%s\n%s", rule, phony);
+}
+
+static Status check_not_read(const char *output, StringVector read) {
+    for (size_t i = 0; i < read.count; i++)
+        if (is_same_file(output, read.at[i]))
+            return fail(STATUS_USAGE,
+                        "the output '%s' is a file that the source includes\n"
+                        "note: name another with -o",
+                        output);
+    return STATUS_OK;
+}
+
+static Status name_outputs(const Options *options, OutputFile *files, size_t count) {
+    Arena *arena = options->build.arena;
+    const char *output = options->output, *rules = options->dependencies.file;
+    if (!output)
+        output = with_extension(arena, base_name(options->inputs.at[0].text), ".c");
+    if (strpbrk(base_name(output), "\"\\\n") || strcmp(output, "-") == 0)
+        return fail(STATUS_USAGE, "'%s' cannot name a C file and its header", output);
+    bool is_discarded = strcmp(output, "/dev/null") == 0;
+    files[SOURCE_FILE].path = output;
+    files[HEADER_FILE].path = is_discarded ? output : with_extension(arena, output, ".h");
+    files[DEPENDENCY_FILE].path = rules ? rules : with_extension(arena, output, ".d");
+    for (size_t i = 0; i < count; i++) {
+        TRY_STEP(check_output(options, files[i].path));
+        for (size_t earlier = 0; earlier < i && !is_discarded; earlier++)
+            if (strcmp(files[earlier].path, files[i].path) == 0)
+                return fail(STATUS_USAGE, "two outputs would be named '%s'\nnote: end -o in .c",
+                            files[i].path);
+    }
+    return STATUS_OK;
+}
+
+int translate_command(Options *options) {
+    Build *build = &options->build;
+    if (options->inputs.count > 1)
+        return fail(STATUS_USAGE, "one file is translated at a time\n"
+                                  "note: 'cudac2c run' and 'cudac2c cc' take several");
+    OutputFile files[OUTPUT_FILES] = {0};
+    size_t count = options->dependencies.mode ? OUTPUT_FILES : DEPENDENCY_FILE;
+    TRY_STEP(name_outputs(options, files, count));
+
+    TranslateOptions request = {.import = import_options(build, options->inputs.at[0].text),
+                                .passes = build->passes,
+                                .header_name = base_name(files[HEADER_FILE].path)};
+    request.passes.target = build->target == BUILD_HLS ? TARGET_HLS : TARGET_CPU;
+    Translation result;
+    if (!translate(build->arena, build->diag, &request, &result))
+        return STATUS_REFUSED;
+
+    StringVector read = result.module->dependencies;
+    for (size_t i = 0; i < count; i++)
+        TRY_STEP(check_not_read(files[i].path, read));
+    files[SOURCE_FILE].contents = text_contents(result.source);
+    files[HEADER_FILE].contents = text_contents(result.header);
+    if (count > DEPENDENCY_FILE)
+        files[DEPENDENCY_FILE].contents =
+            text_contents(make_rule(options, files[SOURCE_FILE].path, read));
+    return write_files(build->arena, files, count) ? STATUS_OK : STATUS_REFUSED;
+}

@@ -1,0 +1,57 @@
+/* Building whole programs. clang compiles the host code unchanged. Each CUDA file's kernels become
+ * a module for the target, and a constructor ties that to the file's host code. */
+#ifndef TRANSLATOR_DRIVER_BUILD_H
+#define TRANSLATOR_DRIVER_BUILD_H
+
+#include "passes/options.h"
+#include "translator/driver/process.h"
+#include "translator/import/import.h"
+
+typedef enum { BUILD_HLS, BUILD_CPU, BUILD_REFERENCE, BUILD_TARGETS } BuildTarget;
+
+typedef enum { INPUT_CUDA, INPUT_C, INPUT_CXX, INPUT_FOR_LINKER } InputKind;
+
+typedef struct {
+    const char *text; /* a file, or an option whose place among the files matters to the linker */
+    InputKind kind;
+} Input;
+
+typedef VECTOR(Input) InputVector;
+
+typedef struct {
+    Arena *arena;
+    Diagnostics *diag;
+    const char *prefix;
+    const char *scratch; /* a folder for temporary files */
+    unsigned scratch_files;
+
+    BuildTarget target;
+    bool verifies;         /* build the reference too, and compare at each launch */
+    bool links_separately; /* -rdc */
+    bool is_verbose;
+    PassOptions passes;
+    StringVector kernel_names;
+    StringVector preprocessor; /* pairs: -I, -isystem, -include, -D or -U, and its value */
+    const char *standard;      /* of C++, as "-std=..."; or NULL */
+    StringVector host_flags;   /* for host code and the linker */
+    StringVector kernel_flags; /* for the translated kernels */
+    StringVector library_folders;
+} Build;
+
+const char *build_target_name(BuildTarget target);
+
+/* How the importer is to read `source`. The reference and the host compiler take the same flags. */
+ImportOptions import_options(const Build *build, const char *source);
+
+/* Compiles a source of any kind to one object. `extra` is for the host compiler alone. */
+Status compile_object(Build *build, Input source, const char *object, StringVector extra);
+
+/* Runs only the host compiler's preprocessor, with `extra` saying what to do. */
+Status preprocess(Build *build, Input source, StringVector extra);
+
+typedef enum { LINK_PROGRAM, LINK_SHARED, LINK_ARCHIVE, LINK_DEVICE_CODE } LinkKind;
+
+/* Compiles the sources among `inputs`, and links them with the rest. */
+Status link_inputs(Build *build, InputVector inputs, LinkKind kind, const char *output);
+
+#endif

@@ -1,0 +1,95 @@
+/* The flags with which each compiler and parser reads the user's sources. */
+#include "translator/driver/prefix.h"
+#include "translator/driver/steps.h"
+
+/* What nvcc and gcc accept, with a warning at most, and clang by default does not. */
+static const char *const LENIENT_CXX[] = {
+    "-Wno-c++11-narrowing",
+    "-Wno-register",
+    "-Wno-non-pod-varargs",
+    "-Wno-reserved-user-defined-literal",
+    "-Wno-writable-strings",
+    "-Wno-address-of-temporary",
+    "-Wno-vla-cxx-extension",
+    "-Wno-dynamic-exception-spec",
+    NULL,
+};
+
+static const char *const LENIENT_C[] = {
+    "-Wno-error=implicit-function-declaration",
+    "-Wno-error=implicit-int",
+    "-Wno-error=int-conversion",
+    "-Wno-error=incompatible-function-pointer-types",
+    "-Wno-error=return-mismatch",
+    "-fcommon",
+    NULL,
+};
+
+const char *build_target_name(BuildTarget target) {
+    static const char *const NAMES[BUILD_TARGETS] = {"hls", "cpu", "reference"};
+    return NAMES[target];
+}
+
+const char *scratch_file(Build *build, const char *extension) {
+    return arena_printf(build->arena, "%s/%u%s", build->scratch, build->scratch_files++, extension);
+}
+
+Command tool_command(const Build *build, const char *program) {
+    Command command = {.arena = build->arena, .is_echoed = build->is_verbose};
+    ADD_WORDS(&command, program);
+    return command;
+}
+
+static void add_header_folder(Command *command, const Build *build, const char *folder) {
+    ADD_WORDS(command, "-isystem", arena_printf(build->arena, "%s/%s", build->prefix, folder));
+}
+
+static void add_source_flags(Command *command, const Build *build, InputKind kind) {
+    add_vector(command, build->preprocessor);
+    add_header_folder(command, build, "lib/cudac2c/include");
+    add_header_folder(command, build, "include");
+    add_header_folder(command, build, "lib/cudac2c/absent");
+    add_words(command, kind == INPUT_C ? LENIENT_C : LENIENT_CXX);
+    if (build->standard && kind != INPUT_C)
+        ADD_WORDS(command, build->standard);
+}
+
+ImportOptions import_options(const Build *build, const char *source) {
+    Command flags = {.arena = build->arena};
+    add_source_flags(&flags, build, INPUT_CUDA);
+    return (ImportOptions){.source = source,
+                           .flags = flags.words,
+                           .kernel_names = build->kernel_names,
+                           .prefix = build->prefix};
+}
+
+Command host_command(const Build *build, Input source) {
+    Command command = tool_command(build, find_clang());
+    if (source.kind == INPUT_CUDA)
+        ADD_WORDS(
+            &command, "-x", "cuda", "--cuda-host-only", "--cuda-gpu-arch=sm_70", "-nocudainc",
+            "-nocudalib", "--cuda-path=/nonexistent", "-Xclang", "-target-sdk-version=11.0",
+            "-include",
+            arena_printf(build->arena, "%s/lib/cudac2c/include/cuda_runtime.h", build->prefix));
+    else
+        ADD_WORDS(&command, "-x", source.kind == INPUT_C ? "c" : "c++");
+    ADD_WORDS(&command, "-fno-strict-return", "-fno-strict-aliasing", "-ffp-contract=off",
+              "-Qunused-arguments", "-Wno-unknown-warning-option");
+    add_source_flags(&command, build, source.kind);
+    add_vector(&command, build->host_flags);
+    ADD_WORDS(&command, "-Wno-unknown-pragmas", "-Wno-pass-failed", source.text);
+    return command;
+}
+
+Status preprocess(Build *build, Input source, StringVector extra) {
+    Command command = host_command(build, source);
+    add_vector(&command, extra);
+    return run_tool(&command);
+}
+
+Status merge_objects(Build *build, StringVector objects, const char *output) {
+    Command command = tool_command(build, find_clang());
+    ADD_WORDS(&command, "-r", "-o", output);
+    add_vector(&command, objects);
+    return run_tool(&command);
+}

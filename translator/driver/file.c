@@ -1,0 +1,126 @@
+#include "translator/driver/file.h"
+
+#include "translator/driver/status.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+const char *base_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+const char *folder_of(Arena *arena, const char *path) {
+    const char *slash = strrchr(path, '/');
+    if (!slash)
+        return ".";
+    return slash == path ? "/" : arena_strndup(arena, path, (size_t)(slash - path));
+}
+
+const char *extension_of(const char *path) {
+    const char *name = base_name(path), *dot = strrchr(name, '.');
+    return dot && dot != name ? dot : "";
+}
+
+const char *with_extension(Arena *arena, const char *path, const char *extension) {
+    int kept = (int)(strlen(path) - strlen(extension_of(path)));
+    return arena_printf(arena, "%.*s%s", kept, path, extension);
+}
+
+const char *absolute_path(Arena *arena, const char *path) {
+    char resolved[PATH_MAX];
+    return realpath(path, resolved) ? arena_strdup(arena, resolved) : path;
+}
+
+bool is_file(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+bool is_same_file(const char *path, const char *other) {
+    struct stat a, b;
+    return stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}
+
+bool check_readable(const char *path) {
+    bool is_allowed = access(path, R_OK) == 0;
+    if (is_allowed && is_file(path))
+        return true;
+    fail(STATUS_REFUSED, "cannot read '%s': %s", path,
+         is_allowed ? "it is not a regular file" : strerror(errno));
+    return false;
+}
+
+Contents read_file(Arena *arena, const char *path) {
+    struct stat status;
+    FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rb") : NULL;
+    if (!file)
+        return (Contents){0};
+    char *bytes = arena_alloc(arena, (size_t)status.st_size + 1);
+    size_t size = fread(bytes, 1, (size_t)status.st_size, file);
+    fclose(file);
+    return (Contents){bytes, size};
+}
+
+Contents text_contents(const char *text) {
+    return (Contents){text, strlen(text)};
+}
+
+static bool store(const char *path, const char *mode, Contents contents) {
+    FILE *file = fopen(path, mode);
+    if (!file)
+        return false;
+    bool is_whole = fwrite(contents.bytes, 1, contents.size, file) == contents.size;
+    return (fclose(file) == 0) & is_whole;
+}
+
+typedef struct {
+    const char *path;      /* with links resolved, so that they stay links */
+    const char *temporary; /* NULL for a device or a pipe, which is written in place */
+} Staged;
+
+static bool stage(Arena *arena, const OutputFile *file, Staged *staged) {
+    struct stat status;
+    if (stat(file->path, &status) == 0 && !S_ISREG(status.st_mode))
+        return store(file->path, "wb", file->contents);
+    staged->path = absolute_path(arena, file->path);
+    staged->temporary = arena_printf(arena, "%s.%ld.tmp", staged->path, (long)getpid());
+    unlink(staged->temporary);
+    return store(staged->temporary, "wbx", file->contents);
+}
+
+static bool cannot_write(const char *path) {
+    fail(STATUS_REFUSED, "cannot write '%s': %s", path, strerror(errno));
+    return false;
+}
+
+bool write_files(Arena *arena, const OutputFile *files, size_t count) {
+    sigset_t all, before;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &before);
+    Staged *staged = NEW_ARRAY(arena, Staged, count);
+    bool ok = true;
+    for (size_t i = 0; i < count && ok; i++)
+        ok = stage(arena, &files[i], &staged[i]) || cannot_write(files[i].path);
+    for (size_t i = 0; i < count; i++) {
+        if (!staged[i].temporary)
+            continue;
+        if (ok && rename(staged[i].temporary, staged[i].path) != 0)
+            ok = cannot_write(files[i].path);
+        if (!ok)
+            unlink(staged[i].temporary);
+    }
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    return ok;
+}
+
+bool write_file(Arena *arena, const char *path, const char *text) {
+    return write_files(arena, &(OutputFile){path, text_contents(text)}, 1);
+}

@@ -1,0 +1,39 @@
+/* Paths, and reading and writing whole files. */
+#ifndef TRANSLATOR_DRIVER_FILE_H
+#define TRANSLATOR_DRIVER_FILE_H
+
+#include "ir/arena.h"
+
+#include <stdbool.h>
+
+typedef struct {
+    const char *bytes; /* followed by a NUL; NULL if the file could not be read */
+    size_t size;
+} Contents;
+
+typedef struct {
+    const char *path;
+    Contents contents;
+} OutputFile;
+
+const char *base_name(const char *path);
+const char *folder_of(Arena *arena, const char *path);
+/* With its dot; "" if there is none. */
+const char *extension_of(const char *path);
+const char *with_extension(Arena *arena, const char *path, const char *extension);
+/* With links resolved, if the file exists. */
+const char *absolute_path(Arena *arena, const char *path);
+
+bool is_file(const char *path);
+bool is_same_file(const char *path, const char *other);
+/* False after saying why it cannot be read. */
+bool check_readable(const char *path);
+
+Contents read_file(Arena *arena, const char *path);
+Contents text_contents(const char *text);
+
+/* Replaces all the files or none, and no reader ever sees a part of one. False after saying why. */
+bool write_files(Arena *arena, const OutputFile *files, size_t count);
+bool write_file(Arena *arena, const char *path, const char *text);
+
+#endif

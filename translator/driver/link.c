@@ -1,0 +1,106 @@
+/* Objects to a program or a library. */
+#include "translator/driver/file.h"
+#include "translator/driver/prefix.h"
+#include "translator/driver/steps.h"
+
+#include <string.h>
+
+/* The file that a linker input stands for, if it may hold our objects; or NULL. */
+static const char *file_of(const Build *build, const char *word) {
+    if (word[0] != '-')
+        return strstr(base_name(word), ".so") ? NULL : word;
+    for (size_t i = 0; word[1] == 'l' && i < build->library_folders.count; i++) {
+        const char *path =
+            arena_printf(build->arena, "%s/lib%s.a", build->library_folders.at[i], word + 2);
+        if (is_file(path))
+            return path;
+    }
+    return NULL;
+}
+
+static Status add_device_code(Build *build, StringVector words, StringVector *objects) {
+    StringVector files = {0};
+    for (size_t i = 0; i < words.count; i++) {
+        const char *file = file_of(build, words.at[i]);
+        if (file)
+            PUSH(build->arena, files, file);
+    }
+    return link_device_code(build, files, objects);
+}
+
+static Status make_archive(Build *build, StringVector words, const char *output) {
+    const char *archive = scratch_file(build, ".a");
+    Command command = tool_command(build, llvm_tool(build->arena, "llvm-ar"));
+    ADD_WORDS(&command, "qcsL", archive);
+    for (size_t i = 0; i < words.count; i++)
+        if (words.at[i][0] != '-')
+            ADD_WORDS(&command, words.at[i]);
+    TRY_STEP(run_tool(&command));
+    OutputFile file = {output, read_file(build->arena, archive)};
+    return file.contents.bytes && write_files(build->arena, &file, 1) ? STATUS_OK : STATUS_REFUSED;
+}
+
+static Status make_device_object(Build *build, StringVector objects, const char *output) {
+    if (objects.count > 0)
+        return merge_objects(build, objects, output);
+    Command command = tool_command(build, find_clang());
+    ADD_WORDS(&command, "-x", "c", "-c", "/dev/null", "-o", output);
+    return run_tool(&command);
+}
+
+static Status run_linker(Build *build, StringVector objects, StringVector words, LinkKind kind,
+                         const char *output) {
+    Command command = tool_command(build, find_clang());
+    ADD_WORDS(&command, "--driver-mode=g++", "-Qunused-arguments", "-Wno-unknown-warning-option",
+              "-o", output);
+    if (kind == LINK_SHARED)
+        ADD_WORDS(&command, "-shared");
+    add_vector(&command, build->host_flags);
+    for (size_t i = 0; i < build->library_folders.count; i++)
+        ADD_WORDS(&command, "-L", build->library_folders.at[i]);
+    add_vector(&command, objects);
+    add_vector(&command, words);
+    ADD_WORDS(&command, arena_printf(build->arena, "%s/lib/cudac2c/libcudart.a", build->prefix),
+              "-pthread", "-ldl", "-lm");
+    return run_tool(&command);
+}
+
+/* Gives the linker's inputs in order. Every file's errors are reported, not only the first's. */
+static Status compile_inputs(Build *build, InputVector inputs, bool merges, StringVector *words) {
+    Status status = STATUS_OK;
+    for (size_t i = 0; i < inputs.count && status != STATUS_USAGE; i++) {
+        Input input = inputs.at[i];
+        Status result = STATUS_OK;
+        if (input.kind == INPUT_FOR_LINKER) {
+            PUSH(build->arena, *words, input.text);
+        } else if (merges) {
+            const char *object = scratch_file(build, ".o");
+            PUSH(build->arena, *words, object);
+            result = compile_object(build, input, object, (StringVector){0});
+        } else {
+            result = compile_source(build, input, (StringVector){0}, words);
+        }
+        status = result != STATUS_OK ? result : status;
+    }
+    return status;
+}
+
+static bool has_cuda_source(InputVector inputs) {
+    for (size_t i = 0; i < inputs.count; i++)
+        if (inputs.at[i].kind == INPUT_CUDA)
+            return true;
+    return false;
+}
+
+Status link_inputs(Build *build, InputVector inputs, LinkKind kind, const char *output) {
+    StringVector words = {0}, device_objects = {0};
+    TRY_STEP(compile_inputs(build, inputs, kind == LINK_ARCHIVE, &words));
+    if (kind == LINK_ARCHIVE)
+        return make_archive(build, words, output);
+    TRY_STEP(add_device_code(build, words, &device_objects));
+    if (kind == LINK_DEVICE_CODE)
+        return make_device_object(build, device_objects, output);
+    if (build->verifies && kind == LINK_PROGRAM && !has_cuda_source(inputs))
+        TRY_STEP(compile_verifier(build, &device_objects));
+    return run_linker(build, device_objects, words, kind, output);
+}

@@ -1,0 +1,124 @@
+#include "translator/driver/process.h"
+
+#include <errno.h>
+#include <ftw.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { CANNOT_START = 127, SIGNALLED = 128, OPEN_FOLDERS = 8 };
+
+void add_words(Command *command, const char *const *words) {
+    for (; *words; words++)
+        PUSH(command->arena, command->words, *words);
+}
+
+void add_vector(Command *command, StringVector words) {
+    for (size_t i = 0; i < words.count; i++)
+        PUSH(command->arena, command->words, words.at[i]);
+}
+
+/* Exits if there can be no more processes. */
+static pid_t fork_dependent(void) {
+    fflush(NULL);
+    pid_t parent = getpid(), child = fork();
+    if (child < 0)
+        exit(fail(STATUS_USAGE, "cannot start a process: %s", strerror(errno)));
+    if (child == 0) {
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        if (getppid() != parent)
+            _exit(CANNOT_START);
+    }
+    return child;
+}
+
+pid_t start_command(Command *command) {
+    for (size_t i = 0; command->is_echoed && i < command->words.count; i++)
+        fprintf(stderr, "%s%c", command->words.at[i], i + 1 < command->words.count ? ' ' : '\n');
+    pid_t child = fork_dependent();
+    if (child > 0)
+        return child;
+    const char *program = command->program ? command->program : command->words.at[0];
+    PUSH(command->arena, command->words, NULL);
+    if (!command->log || freopen(command->log, "w", stderr))
+        execvp(program, (char *const *)command->words.at);
+    fail(STATUS_USAGE, "cannot run '%s': %s", program, strerror(errno));
+    fflush(stderr);
+    _exit(CANNOT_START);
+}
+
+static int exit_status(int status) {
+    return WIFEXITED(status) ? WEXITSTATUS(status) : SIGNALLED + WTERMSIG(status);
+}
+
+int await_process(pid_t process) {
+    int status = 0;
+    while (waitpid(process, &status, 0) < 0)
+        if (errno != EINTR)
+            return CANNOT_START;
+    if (WIFSIGNALED(status) && WTERMSIG(status) != SIGPIPE)
+        fail(STATUS_REFUSED, "the program ended on a signal: %s", strsignal(WTERMSIG(status)));
+    return exit_status(status);
+}
+
+Status await_tool(pid_t process) {
+    int status = await_process(process);
+    if (status == CANNOT_START)
+        return STATUS_USAGE;
+    return status == 0 ? STATUS_OK : STATUS_REFUSED;
+}
+
+Status run_tool(Command *command) {
+    return await_tool(start_command(command));
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
+    (void)status, (void)kind, (void)place;
+    remove(path);
+    return 0;
+}
+
+/* Gives the child's wait status. `signals` are blocked. */
+static int supervise(pid_t child, const sigset_t *signals) {
+    int status = 0;
+    while (waitpid(child, &status, WNOHANG) == 0) {
+        int number = sigwaitinfo(signals, NULL);
+        if (number > 0 && number != SIGCHLD)
+            kill(child, number);
+    }
+    return status;
+}
+
+int with_scratch_folder(Arena *arena, int (*work)(const char *folder, void *data), void *data) {
+    static const int AWAITED[] = {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+    sigset_t signals, before;
+    sigemptyset(&signals);
+    for (size_t i = 0; i < COUNT_OF(AWAITED); i++)
+        sigaddset(&signals, AWAITED[i]);
+    signal(SIGCHLD, SIG_DFL);
+    sigprocmask(SIG_BLOCK, &signals, &before);
+
+    const char *parent = getenv("TMPDIR");
+    parent = parent && *parent ? parent : "/tmp";
+    char *folder = arena_printf(arena, "%s/cudac2c-XXXXXX", parent);
+    if (!mkdtemp(folder))
+        return fail(STATUS_USAGE, "cannot make a folder in '%s': %s\nnote: set TMPDIR to another",
+                    parent, strerror(errno));
+    pid_t child = fork_dependent();
+    if (child == 0) {
+        sigprocmask(SIG_SETMASK, &before, NULL);
+        exit(work(folder, data));
+    }
+    int status = supervise(child, &signals);
+    nftw(folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    if (WIFSIGNALED(status) && sigismember(&signals, WTERMSIG(status)))
+        raise(WTERMSIG(status));
+    else if (WIFSIGNALED(status))
+        fail(STATUS_REFUSED, "internal error: %s", strsignal(WTERMSIG(status)));
+    return exit_status(status);
+}

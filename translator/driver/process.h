@@ -1,0 +1,37 @@
+/* Running other programs, always by an argument vector and never through a shell. */
+#ifndef TRANSLATOR_DRIVER_PROCESS_H
+#define TRANSLATOR_DRIVER_PROCESS_H
+
+#include "ir/arena.h"
+#include "translator/driver/status.h"
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+typedef struct {
+    Arena *arena;
+    StringVector words;
+    const char *program; /* NULL if it is the first word */
+    const char *log;     /* NULL, or a file for its standard error */
+    bool is_echoed;      /* print it before it runs */
+} Command;
+
+/* Adds each word. */
+#define ADD_WORDS(command, ...) add_words((command), (const char *const[]){__VA_ARGS__, NULL})
+void add_words(Command *command, const char *const *words);
+void add_vector(Command *command, StringVector words);
+
+/* The process ends if ours does. If it cannot start, it says so and exits with 127. */
+pid_t start_command(Command *command);
+/* Its exit status, or 128 and the number of the signal that ended it. */
+int await_process(pid_t process);
+
+/* For a tool, which reports its own errors: STATUS_USAGE if it is missing. */
+Status await_tool(pid_t process);
+Status run_tool(Command *command);
+
+/* Calls `work` with a new temporary folder, in a child process, and gives its exit status. The
+ * folder is removed however the child ends, and signals sent to us are passed on to it. */
+int with_scratch_folder(Arena *arena, int (*work)(const char *folder, void *data), void *data);
+
+#endif

@@ -1,0 +1,48 @@
+/* What the files of the build driver share. */
+#ifndef TRANSLATOR_DRIVER_STEPS_H
+#define TRANSLATOR_DRIVER_STEPS_H
+
+#include "translator/driver/build.h"
+
+enum { UNIT_ID_LENGTH = sizeof("cudac2c_unit_") - 1 + 16 };
+
+/* One CUDA file's device code. */
+typedef struct {
+    const char *id; /* a C identifier that differs between the files of a program */
+    ImportOptions import;
+    BuildTarget target;
+    bool verifies, shares_variables;
+} Unit;
+
+typedef VECTOR(Unit) UnitVector;
+
+/* compiler.c */
+const char *scratch_file(Build *build, const char *extension);
+Command tool_command(const Build *build, const char *program);
+/* clang, ready to compile or preprocess `source`, but for what to do and where to put it. */
+Command host_command(const Build *build, Input source);
+/* Makes one relocatable object of several. */
+Status merge_objects(Build *build, StringVector objects, const char *output);
+
+/* compile.c. Adds the source's objects to `objects`. */
+Status compile_source(Build *build, Input source, StringVector extra, StringVector *objects);
+
+/* unit.c */
+Unit make_unit(const Build *build, const char *source);
+/* Adds the objects that hold the unit's modules and register them. */
+Status compile_unit(Build *build, const Unit *unit, StringVector *objects);
+/* Adds an object that gives a verdict even if the program has no unit. */
+Status compile_verifier(Build *build, StringVector *objects);
+
+/* separate.c */
+/* Writes what host code is to embed as its GPU binary. */
+Status write_unit_record(Build *build, const Unit *unit, const char *path);
+/* Makes a host object from clang's -fgpu-rdc register with our runtime. */
+Status adapt_separate_object(Build *build, const char *object, const char *record);
+/* Compiles the units that `files`, objects and archives, record and do not yet have. */
+Status link_device_code(Build *build, StringVector files, StringVector *objects);
+
+/* numbering.c. Refuses a file whose launches could be bound to the wrong kernels. */
+Status check_local_types(Build *build, const char *source, const char *host_object);
+
+#endif

@@ -1,0 +1,116 @@
+/* One CUDA file's device code to objects: its modules, and the constructor that registers them. */
+#include "translator/driver/file.h"
+#include "translator/driver/prefix.h"
+#include "translator/driver/steps.h"
+#include "translator/reference/reference.h"
+#include "translator/translate.h"
+
+#include <inttypes.h>
+
+/* FNV-1a, over the text and its NUL. */
+static uint64_t hash_text(uint64_t hash, const char *text) {
+    do
+        hash = (hash ^ (unsigned char)*text) * UINT64_C(0x100000001B3);
+    while (*text++);
+    return hash;
+}
+
+/* One file may be compiled twice into a program, with different macros. */
+Unit make_unit(const Build *build, const char *source) {
+    uint64_t hash = hash_text(UINT64_C(0xCBF29CE484222325), absolute_path(build->arena, source));
+    for (size_t i = 0; i < build->preprocessor.count; i++)
+        hash = hash_text(hash, build->preprocessor.at[i]);
+    return (Unit){.id = arena_printf(build->arena, "cudac2c_unit_%016" PRIx64, hash),
+                  .import = import_options(build, source),
+                  .target = build->target,
+                  .verifies = build->verifies,
+                  .shares_variables = build->links_separately};
+}
+
+static const char *module_symbol(Arena *arena, const Unit *unit, BuildTarget target) {
+    return arena_printf(arena, "%s_%s", unit->id, build_target_name(target));
+}
+
+static const char *begin_verifying(Arena *arena, BuildTarget target) {
+    return arena_printf(arena, "    cudac2c_begin_verifying(\"%s\");\n", build_target_name(target));
+}
+
+static const char *constructor(Arena *arena, const char *body) {
+    return arena_printf(
+        arena,
+        "#include <cudac2c/unit.h>\n"
+        "__attribute__((constructor(101))) static void cudac2c_start(void) {\n%s}\n",
+        body);
+}
+
+static const char *registration(Arena *arena, const Unit *unit) {
+    const char *first = module_symbol(arena, unit, unit->target);
+    const char *second = unit->verifies ? module_symbol(arena, unit, BUILD_REFERENCE) : first;
+    const char *body =
+        arena_printf(arena,
+                     "    extern const Cudac2cModule %s, %s;\n"
+                     "    static const Cudac2cUnit unit = {\"%s\", %d, {&%s, &%s}, %d, %s};\n"
+                     "%s    cudac2c_register_unit(&unit);\n",
+                     first, second, unit->id, unit->verifies ? 2 : 1, first, second,
+                     unit->shares_variables, unit->verifies ? "cudac2c_launch_verified" : "0",
+                     unit->verifies ? begin_verifying(arena, unit->target) : "");
+    return constructor(arena, body);
+}
+
+/* Integers wrap and no multiply-add is fused, as in the reference. */
+static Status compile_generated(Build *build, const char *text, StringVector *objects) {
+    const char *source = scratch_file(build, ".c"), *object = scratch_file(build, ".o");
+    if (!write_file(build->arena, source, text))
+        return STATUS_REFUSED;
+    Command command = tool_command(build, find_clang());
+    ADD_WORDS(&command, "-std=c11", "-O2", "-fPIC", "-fwrapv", "-fno-strict-aliasing",
+              "-ffp-contract=off", "-fno-math-errno", "-fstack-clash-protection", "-w", "-isystem",
+              arena_printf(build->arena, "%s/lib/cudac2c/include", build->prefix));
+    add_vector(&command, build->kernel_flags);
+    ADD_WORDS(&command, "-c", source, "-o", object);
+    PUSH(build->arena, *objects, object);
+    return run_tool(&command);
+}
+
+static Status translate_unit(Build *build, const Unit *unit, const char **text) {
+    TranslateOptions options = {.import = unit->import,
+                                .passes = build->passes,
+                                .module_symbol = module_symbol(build->arena, unit, unit->target)};
+    options.passes.target = unit->target == BUILD_HLS ? TARGET_HLS : TARGET_CPU;
+    options.passes.whole_program = true;
+    Translation translation;
+    if (!translate(build->arena, build->diag, &options, &translation))
+        return STATUS_REFUSED;
+    *text = translation.source;
+    return STATUS_OK;
+}
+
+static Status add_reference(Build *build, const Unit *unit, StringVector *objects) {
+    ReferenceOptions options = {.source = unit->import.source,
+                                .linked_sources = unit->import.linked_sources,
+                                .flags = unit->import.flags,
+                                .prefix = build->prefix,
+                                .clang = find_clang(),
+                                .module_symbol = module_symbol(build->arena, unit, BUILD_REFERENCE),
+                                .object = scratch_file(build, ".o"),
+                                .checks_accesses = unit->verifies};
+    unsigned errors_before = build->diag->errors;
+    PUSH(build->arena, *objects, options.object);
+    bool is_written = compile_reference(build->arena, build->diag, &options);
+    return is_written && build->diag->errors == errors_before ? STATUS_OK : STATUS_REFUSED;
+}
+
+Status compile_unit(Build *build, const Unit *unit, StringVector *objects) {
+    const char *text = "";
+    if (unit->target != BUILD_REFERENCE)
+        TRY_STEP(translate_unit(build, unit, &text));
+    if (unit->target == BUILD_REFERENCE || unit->verifies)
+        TRY_STEP(add_reference(build, unit, objects));
+    text = arena_printf(build->arena, "%s\n%s", text, registration(build->arena, unit));
+    return compile_generated(build, text, objects);
+}
+
+Status compile_verifier(Build *build, StringVector *objects) {
+    const char *body = begin_verifying(build->arena, build->target);
+    return compile_generated(build, constructor(build->arena, body), objects);
+}
