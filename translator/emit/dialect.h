@@ -6,8 +6,9 @@
 #include "translator/emit/text.h"
 
 typedef struct {
-    /* At the start of a function's body. `names` are its parameters'. */
-    void (*function)(Text *out, const Module *module, const Function *function, StringVector names);
+    /* At the start of a function's body. `names` are its parameters'. With `exports_arrays`, a
+     * top's array parameters are on-chip memories outside it, as in FCUDA's flows. */
+    void (*function)(Text *out, const Function *function, StringVector names, bool exports_arrays);
     /* At the start of a loop's body. */
     void (*loop)(Text *out, const Stmt *loop);
     /* After a local's declaration. */

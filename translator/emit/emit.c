@@ -44,7 +44,7 @@ static void take_fcuda_names(Emitter *em, FunctionVector functions) {
         if (strcmp(module->dependencies.at[i], module->source) != 0)
             names_scan_file(em->names, module->dependencies.at[i]);
     for (size_t i = 0; i < module->globals.count; i++)
-        if (module->globals.at[i]->storage == STORAGE_DEVICE)
+        if (module->globals.at[i]->storage == STORAGE_DEVICE || module->globals.at[i]->is_external)
             names_take(em->names, module->globals.at[i]->name, TAKEN_FILE);
     for (size_t i = 0; i < functions.count; i++) {
         Function *function = functions.at[i];
@@ -200,7 +200,7 @@ static void find_puns(Emitter *em, FunctionVector entries) {
 static void print_functions(Emitter *em, FunctionVector functions) {
     for (size_t i = 0; em->is_fcuda && i < em->module->globals.count; i++) {
         Var *var = em->module->globals.at[i];
-        if (var->storage == STORAGE_DEVICE && var->is_external)
+        if (var->is_external && !var->in_header)
             variable_name(em, var);
     }
     for (size_t i = 0; i < functions.count; i++)

@@ -5,11 +5,13 @@
 #include <ctype.h>
 #include <string.h>
 
+/* Under FCUDA's ABI, hosts know some variables by name. */
 static const char *define_variable(Emitter *em, Var *var) {
-    bool is_table = var->storage == STORAGE_TABLE;
-    const char *name = is_table ? name_global(em->names, var->name) : var->name;
+    bool is_table = var->storage == STORAGE_TABLE, is_public = em->is_fcuda && var->is_external;
+    bool keeps_name = !is_table || (is_public && !var->in_header);
+    const char *name = keeps_name ? var->name : name_global(em->names, var->name);
     map_put(&em->name_of, var, (void *)name);
-    if (!is_table && var->in_header)
+    if (keeps_name && var->in_header)
         return name;
     bool is_const = is_table && !set_has(&em->unprotected, var) && !type_holds_pointer(var->type);
     Expr *initial = var->initial;
@@ -18,7 +20,7 @@ static const char *define_variable(Emitter *em, Var *var) {
     const char *declared = variable_declarator(em, var, name);
     const char *value =
         initial ? FORMAT(em, " =" SOFT_BREAK "%s", initializer_text(em, initial)) : "";
-    text_line(&em->variables, "%s%s%s%s;", is_table || !var->is_external ? "static " : "",
+    text_line(&em->variables, "%s%s%s%s;", is_public && keeps_name ? "" : "static ",
               is_const ? "const " : "", declared, value);
     return name;
 }
@@ -62,7 +64,8 @@ static bool keep_visible(Expr *expr, void *context) {
     if (expr->kind == EXPR_CALL)
         names_use(em->names, expr->call.builtin ? library_name(expr->call.builtin)
                                                 : map_get(&em->name_of, expr->call.function));
-    else if (expr->kind == EXPR_VAR && expr->var->storage == STORAGE_DEVICE)
+    else if (expr->kind == EXPR_VAR &&
+             (expr->var->storage == STORAGE_DEVICE || expr->var->storage == STORAGE_TABLE))
         names_use(em->names, variable_name(em, expr->var));
     return true;
 }
@@ -123,7 +126,7 @@ void print_function(Emitter *em, const Function *function) {
         text_comment(&em->code, function->comment);
     text_line(&em->code, "%s {", signature(em, function, names));
     if (em->dialect)
-        em->dialect->function(&em->code, em->module, function, names);
+        em->dialect->function(&em->code, function, names, em->is_fcuda);
     print_body(em, function->body);
     text_line(&em->code, "}");
     leave_function(em);

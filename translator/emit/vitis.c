@@ -3,58 +3,35 @@
 
 #include <inttypes.h>
 
-static Type *port_element(const Var *port) {
-    return type_innermost(port->type->element);
-}
-
-/* Whether a PORTMERGE asks for data_pack on a port of such records. */
-static bool is_packed(const Module *module, const Var *port) {
-    for (size_t k = 0; k < module->kernels.count; k++) {
-        const Kernel *kernel = module->kernels.at[k];
-        for (size_t i = 0; i < kernel->merges.count; i++) {
-            const PortMerge *merge = &kernel->merges.at[i];
-            if (merge->data_pack && merge->var && merge->var->type->element &&
-                port_element(merge->var) == port_element(port))
-                return port_element(port)->kind == TYPE_RECORD;
-        }
-    }
-    return false;
-}
-
-/* An array without a port is on chip, outside the top function. */
-static bool is_on_chip(const Var *parameter) {
-    return parameter->type->element && parameter->port < 0;
-}
-
-static void print_memory_port(Text *out, const Module *module, const Var *port, const char *name) {
-    if (is_on_chip(port))
-        text_directive(out, "#pragma HLS interface mode=ap_memory port=%s", name);
-    else
-        text_directive(out, "#pragma HLS interface mode=m_axi port=%s bundle=gmem%d offset=slave",
-                       name, port->port);
-    if (is_packed(module, port))
-        text_directive(out, "#pragma HLS aggregate variable=%s compact=bit", name);
+static bool is_exported(const Var *parameter, bool exports_arrays) {
+    return exports_arrays && parameter->type->kind == TYPE_ARRAY;
 }
 
 static void print_control_port(Text *out, const char *name) {
     text_directive(out, "#pragma HLS interface mode=s_axilite port=%s bundle=control", name);
 }
 
-static void print_interfaces(Text *out, const Module *module, const Function *top,
-                             StringVector names) {
+static void print_interfaces(Text *out, const Function *top, StringVector names,
+                             bool exports_arrays) {
+    for (size_t i = 0; i < names.count; i++) {
+        const Var *parameter = top->parameters.at[i];
+        if (is_exported(parameter, exports_arrays))
+            text_directive(out, "#pragma HLS interface mode=ap_memory port=%s", names.at[i]);
+        else if (parameter->type->element)
+            text_directive(out,
+                           "#pragma HLS interface mode=m_axi port=%s bundle=gmem%d offset=slave",
+                           names.at[i], parameter->port);
+    }
     for (size_t i = 0; i < names.count; i++)
-        if (top->parameters.at[i]->type->element)
-            print_memory_port(out, module, top->parameters.at[i], names.at[i]);
-    for (size_t i = 0; i < names.count; i++)
-        if (!is_on_chip(top->parameters.at[i]))
+        if (!is_exported(top->parameters.at[i], exports_arrays))
             print_control_port(out, names.at[i]);
     print_control_port(out, "return");
 }
 
-static void print_function(Text *out, const Module *module, const Function *function,
-                           StringVector names) {
+static void print_function(Text *out, const Function *function, StringVector names,
+                           bool exports_arrays) {
     if (function->role == ROLE_TOP)
-        print_interfaces(out, module, function, names);
+        print_interfaces(out, function, names, exports_arrays);
     else if (function->inline_hint != INLINE_DEFAULT)
         text_directive(out, "#pragma HLS inline%s",
                        function->inline_hint == INLINE_NEVER ? " off" : "");

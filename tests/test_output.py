@@ -1,0 +1,261 @@
+"""What users do with OUT.c and OUT.h: read them, compile them, and call them from C and C++."""
+
+import random
+import re
+
+import pytest
+
+from harness import STRICT, assert_synthesizable, run
+
+SCALE = """
+struct Gain { float by; char tag; double offset; };
+__global__ void __launch_bounds__(8) scale(float4 *out, const float *in, Gain gain) {
+    extern __shared__ float staged[];
+    staged[threadIdx.x] = in[threadIdx.x];
+    __syncthreads();
+    out[threadIdx.x].w = staged[blockDim.x - 1 - threadIdx.x] * gain.by + gain.offset;
+}
+"""
+SHIFT = """
+struct Gain { float by; char tag; double offset; };
+__global__ void __launch_bounds__(8) shift(float4 *out, Gain gain) {
+    out[threadIdx.x].w += gain.tag;
+}
+"""
+CALLER = """
+int main(void) {
+    static float4 out[2];
+    const float in[2] = {1, 2};
+    Gain gain = {10, 3, 0.5};
+    dim3 one = {1, 1, 1}, two = {2, 1, 1}, nine = {9, 1, 1}, none = {1, 0, 1};
+    if (scale(out, in, gain, 8, one, nine) != CUDAC2C_BAD_BLOCK) return 1;
+    if (scale(out, in, gain, 8, one, none) != CUDAC2C_BAD_BLOCK) return 2;
+    if (scale(out, in, gain, 8, none, two) != CUDAC2C_BAD_BLOCK) return 3;
+    if (scale(out, in, gain, 65, one, two) != CUDAC2C_BAD_SHARED_BYTES) return 4;
+    if (out[0].w != 0 || out[1].w != 0) return 5;
+    if (scale(out, in, gain, 8, one, two) != 0 || shift(out, gain, one, two) != 0) return 6;
+    return out[0].w == 23.5f && out[1].w == 13.5f ? 0 : 7;
+}
+"""
+
+
+def succeeds(result):
+    assert result.returncode == 0, str(result)
+    return result
+
+
+@pytest.fixture
+def translate(cudac2c, tmp_path):
+    def to_c(name, text, *flags):
+        (tmp_path / f"{name}.cu").write_text(text)
+        succeeds(cudac2c(f"{name}.cu", "-o", f"{name}.c", *flags))
+        return tmp_path / f"{name}.c"
+
+    return to_c
+
+
+def run_program(folder, compiler, text, *others):
+    (folder / "main.c").write_text(text)
+    succeeds(run(*compiler, "main.c", "-x", "none", *others, "-lm", "-o", "main", cwd=folder))
+    return succeeds(run(folder / "main")).stdout
+
+
+@pytest.mark.parametrize("target", ["hls", "cpu"])
+@pytest.mark.parametrize(
+    ("compiler", "first"),
+    [
+        (("gcc", "-std=c99", "-pedantic"), ""),
+        (("g++", "-x", "c++"), ""),
+        (("g++", "-x", "c++"), "#include <vector_types.h>\n"),
+    ],
+    ids=["c", "c++", "after-cuda-headers"],
+)
+def test_two_outputs_serve_one_caller(translate, prefix, tmp_path, target, compiler, first):
+    for name, text in (("scale", SCALE), ("shift", SHIFT)):
+        source = translate(name, text, "--shared-bytes", 64, "--target", target)
+        succeeds(run("gcc", "-std=c99", "-pedantic", *STRICT, "-c", source, cwd=tmp_path))
+    includes = first + '#include "scale.h"\n#include "shift.h"\n#include "scale.h"\n'
+    flags = (*STRICT, "-isystem", prefix / "lib" / "cudac2c" / "include")
+    run_program(tmp_path, (*compiler, *flags), includes + CALLER, "scale.o", "shift.o")
+
+
+def test_two_sources_share_a_translation_unit(translate, tmp_path):
+    translate("scale", SCALE, "--shared-bytes", 64)
+    translate("shift", SHIFT)
+    includes = '#include "scale.h"\n#include "scale.c"\n#include "shift.c"\n'
+    run_program(tmp_path, ("g++", "-x", "c++", *STRICT), includes + CALLER)
+
+
+def test_header_leaves_vector_types_to_nvidia(translate, tmp_path):
+    translate("shift", SHIFT)
+    theirs = "#define __VECTOR_TYPES_H__\nstruct dim3 { int mine; };\nstruct float4 {};\n"
+    caller = '#include "shift.h"\nint main() { return dim3().mine; }\n'
+    run_program(tmp_path, ("g++", "-x", "c++"), theirs + caller)
+
+
+def test_output_is_deterministic(translate):
+    source = translate("scale", SCALE)
+    first = source.read_text(), source.with_suffix(".h").read_text()
+    translate("scale", SCALE)
+    assert (source.read_text(), source.with_suffix(".h").read_text()) == first
+
+
+def call_once(tmp_path, name, count):
+    """Prints what one thread of the kernel `name` leaves in an array of ints."""
+    caller = f"""#include <stdio.h>
+        #include "{name}.c"
+        int main(void) {{
+            static int out[{count}];
+            dim3 one = {{1, 1, 1}};
+            int status = {name}(out, one, one);
+            for (int i = 0; i < {count}; i++) printf("%d ", out[i]);
+            return status;
+        }}"""
+    return [int(word) for word in run_program(tmp_path, ("gcc",), caller).split()]
+
+
+def test_names_that_c_has_for_itself(translate, tmp_path):
+    source = translate(
+        "names",
+        """
+        namespace mine {
+        struct FILE { int restrict, FILE_; };
+        __device__ int y1(int restrict) { return restrict + 1; }
+        __device__ int index(int j1) { return 2 * j1; }
+        __device__ float twice(float x) { float sqrtf = ::sqrtf(x); return ::sqrtf(sqrtf); }
+        template <int N> __device__ int plus(int x) { return x + N; }
+        }
+        __global__ void __launch_bounds__(1) names(int *restrict) {
+            int int32_t = restrict[0] + 1, dim3 = 2, names = 3, _Bool = 4, größe = 5;
+            mine::FILE file = {mine::y1(int32_t), mine::index(dim3)};
+            { int outer = names; { int names = outer + _Bool; restrict[0] = names * größe; } }
+            restrict[1] = file.restrict + 10 * file.FILE_;
+            restrict[2] = mine::twice(restrict[2] + 16) + mine::plus<10>(mine::plus<100>(names));
+        }""",
+    )
+    assert_synthesizable(source)
+    assert call_once(tmp_path, "names", 3) == [35, 42, 115]
+
+
+def test_kernel_with_a_library_name_is_renamed_aloud(cudac2c, tmp_path):
+    (tmp_path / "k.cu").write_text("__global__ void div(int *out) { *out /= 2; }")
+    assert "'div_' in the output" in succeeds(cudac2c("k.cu", "-o", "k.c")).stderr
+    assert_synthesizable(tmp_path / "k.c")
+
+
+def test_records_keep_their_layout(translate, tmp_path):
+    records = """
+        struct Empty {};
+        struct Bits { unsigned a : 3, : 0, b : 9; int : 5; signed char c : 4; long long d : 40; };
+        struct __attribute__((packed)) Packed { char a; int b; short c; };
+        struct alignas(32) Wide { char a; alignas(16) short b; char c; };
+        struct Derived : Empty { int a; Empty e; union { char u[5]; short v; } w; };
+        struct All { Bits bits; Packed packed; Wide wide; Derived derived; };
+    """
+    fill = """
+        all->bits.a = 5; all->bits.b = 300; all->bits.c = -3; all->bits.d = -(1LL << 35);
+        all->packed.b = 0x01020304; all->packed.c = 7; all->wide.b = 9; all->wide.c = 10;
+        all->derived.a = 11; all->derived.w.v = 12;
+    """
+    source = translate(
+        "fill", f"{records}__global__ void fill(All *all) {{ {fill} }}", "--block", 1
+    )
+    assert_synthesizable(source)
+    succeeds(run("gcc", "-c", source, cwd=tmp_path))
+    caller = f"""#include <string.h>
+        {records}
+        struct dim3 {{ unsigned x, y, z; }};
+        extern "C" int fill(All *all, dim3 grid, dim3 block);
+        int main() {{
+            static All got, want;
+            All *all = &want;
+            {fill}
+            return fill(&got, {{1, 1, 1}}, {{1, 1, 1}}) || memcmp(&got, &want, sizeof got);
+        }}"""
+    run_program(tmp_path, ("g++", "-x", "c++"), caller, "fill.o")
+
+
+def test_code_reads_as_it_was_written(translate):
+    source = translate(
+        "k",
+        """
+        #define TAPS 5
+        struct Total { float sum; int count; };
+        __device__ __noinline__ float weigh(float x, int tap) {
+            if (tap == 0) x *= 0.1f; else if (tap % 2) x = -x; else x /= tap;
+            return x;
+        }
+        __global__ void k(Total *total, const float *in) {
+            taps: for (int tap = 0; tap < TAPS; tap++) total->sum += weigh(in[tap], tap);
+            total->count++;
+        }""",
+        *("--block", 1),
+    )
+    text = source.read_text()
+    for phrase in (
+        "enum { TAPS = 5 };",
+        "taps: for (int32_t tap = 0; tap < TAPS; tap++) {",
+        "total->sum += weigh(in[tap], tap);",
+        "total->count++;",
+        "x *= 0.1f;",
+        "else if (",
+        "x /= tap;",
+        "const float *in",
+    ):
+        assert phrase in text
+    assert not re.search(r"(?m)^\s*(for|while|do)\b", text), "a loop has no label"
+
+
+INTEGERS = ("bool", "signed char", "unsigned char", "short", "unsigned short", "int", "unsigned")
+INTEGERS += ("long", "unsigned long", "long long", "unsigned long long")
+LITERALS = ("1", "7", "-3", "5u", "2LL", "9UL", "0x80000000", "4000000000", "-2147483648")
+
+
+def random_integer(rng, depth):
+    """An expression that mixes every integer type, and is defined under -fwrapv."""
+    if depth == 0:
+        variable = f"v{rng.randrange(len(INTEGERS))}"
+        return rng.choice((variable, variable, variable, rng.choice(LITERALS), "f.a", "f.b", "f.c"))
+    a, b, c = (random_integer(rng, rng.randrange(depth)) for _ in range(3))
+    return rng.choice(
+        (
+            *(
+                f"({a} {op} {b})"
+                for op in ("+", "-", "*", "&", "|", "^", "<", ">=", "==", "&&", "||")
+            ),
+            *(f"({a} {op} ({b} & 63 | 1))" for op in "/%"),
+            *(f"({a} {op} ({b} & 15))" for op in ("<<", ">>")),
+            *(f"({op} {a})" for op in "-~!"),
+            *(f"(({rng.choice(INTEGERS)}){a})" for _ in range(5)),
+            f"({a} ? {b} : {c})",
+            f"((float){a} / 3 < {b})",
+            f"((float){a} == (double){b})",
+            f"(int)(({a} & 255) * 0.1f / ({b} & 7 | 1) * 1e3)",
+        )
+    )
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_implicit_conversions_keep_every_value(translate, tmp_path, seed):
+    rng = random.Random(seed)
+    count = 300
+    lines = ["struct Fields { unsigned a : 5; int b : 7; unsigned long long c : 40; } f;"]
+    for i in range(count):
+        if i % 10 == 0:
+            declarations = INTEGERS if i == 0 else [""] * len(INTEGERS)
+            for k, kind in enumerate(declarations):
+                lines.append(f"{kind} v{k} = out[{i}] + {rng.getrandbits(64)}ULL;")
+            lines.append("f.a = v5; f.b = v6; f.c = v7;")
+        target = rng.choice((f"v{rng.randrange(len(INTEGERS))}", "f.a", "f.b", "f.c"))
+        lines.append(f"{target} {rng.choice('+-*^|')}= {random_integer(rng, 2)};")
+        lines.append(f"out[{i}] = ({random_integer(rng, 4)} + {target}) % 1000003;")
+    body = "\n".join(lines)
+    source = translate("mix", f"__global__ void mix(int *out) {{\n{body}\n}}", "--block", 1)
+
+    report = f'for (int i = 0; i < {count}; i++) printf("%d\\n", out[i]);'
+    start = f"#include <stdio.h>\nint main(void) {{ static int out[{count}];"
+    want = run_program(tmp_path, ("clang-19", "-xc++", "-fwrapv", "-w"), f"{start}{body}{report}}}")
+    call = "dim3 one = {1, 1, 1}; mix(out, one, one);"
+    for compiler in (("gcc", "-std=c99"), ("clang-19", "-xc++")):
+        flags = (*compiler, "-fwrapv", "-Werror=parentheses", "-include", source)
+        assert run_program(tmp_path, flags, f"{start}{call}{report}}}") == want
