@@ -1,0 +1,159 @@
+"""`cudac2c cc` in nvcc's place: Makefiles, several files, libraries and separate compilation."""
+
+import os
+
+import pytest
+
+from harness import assert_passed, run
+
+# Both CUDA files have a kernel and a variable of the same names, which must stay apart.
+PART = """
+__device__ int offset = VALUE;
+static __global__ void fill(int *out) { *out = offset + VALUE; }
+extern "C" int NAME(void) {
+    int *out, result;
+    cudaMalloc(&out, sizeof result);
+    fill<<<1, 1>>>(out);
+    cudaMemcpy(&result, out, sizeof result, cudaMemcpyDeviceToHost);
+    return result;
+}
+"""
+
+MIXED = {
+    "one.cu": "#define NAME one\n#define VALUE 1\n" + PART,
+    "two.cu": "#define NAME two\n#define VALUE FROM_FLAG\n" + PART,
+    "old.c": """
+        #include <cuda_runtime.h>
+        count_devices() { int count; cudaGetDeviceCount(&count); return abs(count); }
+    """,
+    "main.cpp": """
+        #include <cstdio>
+        #include <cuda_runtime.h>
+        extern "C" int one(), two(), count_devices();
+        int main() {
+            register int sum = one() * 100 + two();
+            char narrowed[] = {count_devices()};
+            std::puts(sum == 240 && narrowed[0] == 1 ? "PASSED" : "FAILED");
+        }
+    """,
+    "toolkit/cuda_runtime_api.h": "#error a toolkit's header\n",
+    "toolkit/cuda_runtime.h": "#error a toolkit's header\n",
+    "Makefile": """
+FLAGS = -O3 -g -G -m64 -std=c++11 -arch=sm_35 -gencode arch=compute_70,code=sm_70 -lineinfo \\
+        --use_fast_math -Xptxas -v -ccbin g++ -Itoolkit -Xcompiler -Wall,-DFROM_FLAG=20
+program: main.o old.o libparts.a
+\t$(NVCC) $(FLAGS) -o $@ main.o old.o -L. -lparts -L/usr/local/cuda/lib64 -lcudart -lcuda,m
+libparts.a: one.o two.o
+\t$(NVCC) -lib -o $@ $^
+%.o: %.cu
+\t$(NVCC) $(FLAGS) -MD -c $<
+%.o: %.c
+\t$(NVCC) $(FLAGS) -c $< -o $@
+%.o: %.cpp
+\t$(NVCC) $(FLAGS) -c $< -o $@
+""",
+}
+
+SEPARATE = {
+    "library/scale.cu": """
+        __device__ int factor = 3;
+        __managed__ int calls = 10;
+        static __device__ int own = 100;
+        __device__ int scale(int x) { calls++; return factor * x + own; }
+    """,
+    "pure.cu": "__device__ int twice(int x) { return 2 * x; }\n",
+    "main.cu": """
+        extern __device__ int factor;
+        extern __managed__ int calls;
+        static __device__ int own = 1;
+        __device__ int scale(int), twice(int);
+        static __global__ void compute(int *out) { *out = twice(scale(7)) + factor + own; }
+        int main() {
+            int *out, five = 5, thousand = 1000;
+            cudaMallocManaged(&out, sizeof(int));
+            cudaMemcpyToSymbol(factor, &five, sizeof five);
+            cudaMemcpyToSymbol(own, &thousand, sizeof thousand);
+            compute<<<1, 1>>>(out);
+            cudaDeviceSynchronize();
+            puts(*out == 1275 && calls == 11 ? "PASSED" : "FAILED");
+        }
+    """,
+}
+
+
+def write(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text(text)
+
+
+def succeed(result):
+    assert result.returncode == 0, str(result)
+
+
+def link_with_gcc(cudac2c, folder, *objects):
+    libraries = cudac2c.path.parent.parent / "lib" / "cudac2c"
+    succeed(run("g++", *objects, "-L", libraries, "-lcudart", "-o", "plain", cwd=folder))
+    return run(folder / "plain")
+
+
+def test_makefile(cudac2c, tmp_path):
+    write(tmp_path, MIXED)
+    succeed(run("make", f"NVCC={cudac2c} cc", cwd=tmp_path))
+    assert_passed(run(tmp_path / "program"))
+    assert (tmp_path / "one.d").read_text().startswith("one.o: one.cu")
+    assert_passed(link_with_gcc(cudac2c, tmp_path, "main.o", "old.o", "libparts.a"))
+
+
+def test_makefile_that_calls_nvcc_builds_a_verifying_program(cudac2c, tmp_path):
+    write(tmp_path, MIXED)
+    (tmp_path / "nvcc").symlink_to(cudac2c)
+    env = {"PATH": f"{tmp_path}:{os.environ['PATH']}", "CUDAC2C_FLAGS": "--verify --target hls"}
+    succeed(run("make", "NVCC=nvcc", cwd=tmp_path, env=env))
+    result = run(tmp_path / "program")
+    assert_passed(result)
+    assert "2 launches" in result.last_line
+
+
+def test_shared_library(cudac2c, tmp_path):
+    write(tmp_path, MIXED)
+    parts = ("one.cu", "two.cu", "-DFROM_FLAG=20")
+    succeed(cudac2c("cc", "-shared", "-Xcompiler", "-fPIC", *parts, "-o", "libparts.so"))
+    succeed(cudac2c("cc", "main.cpp", "old.c", "-L.", "-lparts", "-Xlinker", "-rpath,$ORIGIN"))
+    assert_passed(run(tmp_path / "a.out"))
+
+
+@pytest.mark.parametrize("target", ["reference", "hls"])
+def test_device_code_across_files(cudac2c, tmp_path, target):
+    write(tmp_path, SEPARATE)
+    assert_passed(cudac2c("run", "-rdc=true", *SEPARATE, "--target", target))
+
+
+def test_separate_compilation(cudac2c, tmp_path):
+    write(tmp_path, SEPARATE)
+    succeed(cudac2c("cc", "-dc", "scale.cu", cwd=tmp_path / "library"))
+    succeed(cudac2c("cc", "-dc", "pure.cu", "main.cu"))
+    succeed(run("ar", "rc", "libscale.a", "library/scale.o", "pure.o", cwd=tmp_path))
+    objects = ("main.o", "libscale.a")
+
+    unlinked = link_with_gcc(cudac2c, tmp_path, *objects)
+    assert unlinked.returncode == 1, str(unlinked)
+    assert "never linked" in unlinked.stderr
+
+    succeed(cudac2c("cc", "-dlink", "main.o", "-L.", "-lscale", "-o", "device.o"))
+    assert_passed(link_with_gcc(cudac2c, tmp_path, "device.o", *objects))
+    succeed(cudac2c("cc", "device.o", *objects))
+    assert_passed(run(tmp_path / "a.out"))
+
+    (tmp_path / "pure.cu").unlink()
+    result = cudac2c("cc", *objects)
+    assert result.returncode == 1, str(result)
+    assert "pure.cu' was compiled with -dc" in result.stderr
+
+
+def test_a_failed_compilation_keeps_the_earlier_object(cudac2c, tmp_path):
+    write(tmp_path, {"bad.cu": "__global__ void k() { absent(); }\n", "bad.o": "earlier"})
+    result = cudac2c("cc", "-c", "bad.cu")
+    assert result.returncode == 1, str(result)
+    assert result.stderr.count("error:") == 1, str(result)
+    assert (tmp_path / "bad.o").read_text() == "earlier"
