@@ -149,7 +149,7 @@ CUDAC2C_OVERLOAD CUDAC2C_WRAPPER float remquo(float x, float y, int *quotient) {
 CUDAC2C_OVERLOAD CUDAC2C_WRAPPER float scalbln(float x, long exponent) {
     return scalblnf(x, exponent);
 }
-CUDAC2C_WRAPPER void sincos(float x, float *sine, float *cosine) {
+CUDAC2C_ANYWHERE void sincos(float x, float *sine, float *cosine) {
     sincosf(x, sine, cosine);
 }
 CUDAC2C_ANYWHERE void sincospi(float x, float *sine, float *cosine) {
@@ -157,7 +157,7 @@ CUDAC2C_ANYWHERE void sincospi(float x, float *sine, float *cosine) {
 }
 
 #define CUDAC2C_DEFINE(name)                                                                       \
-    CUDAC2C_FLOAT_OVERLOAD(float) name(T x) {                                                      \
+    CUDAC2C_SHARED_FLOAT_OVERLOAD name(T x) {                                                      \
         return name##f(x);                                                                         \
     }
 CUDAC2C_DEFINE(exp10)

@@ -25,6 +25,11 @@ struct EnableIf<true, T> {
     template <class T>                                                                             \
     CUDAC2C_WRAPPER CUDAC2C_IF(__is_same(T, float), Result)
 
+/* The same for host code too, where <cmath> has no such function. */
+#define CUDAC2C_SHARED_FLOAT_OVERLOAD                                                              \
+    template <class T>                                                                             \
+    CUDAC2C_ANYWHERE CUDAC2C_IF(__is_same(T, float), float)
+
 #define CUDAC2C_DEFINE(name)                                                                       \
     CUDAC2C_FLOAT_OVERLOAD(float) name(T x) {                                                      \
         return name##f(x);                                                                         \

@@ -194,7 +194,7 @@ CUDAC2C_FUNCTION double bessel_i(int order, double x) {
     CUDAC2C_ANYWHERE float name##f(float x) {                                                      \
         return (float)name((double)x);                                                             \
     }                                                                                              \
-    CUDAC2C_FLOAT_OVERLOAD(float) name(T x) {                                                      \
+    CUDAC2C_SHARED_FLOAT_OVERLOAD name(T x) {                                                      \
         return name##f(x);                                                                         \
     }
 CUDAC2C_DEFINE(erfcx)
