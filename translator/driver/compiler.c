@@ -66,11 +66,9 @@ ImportOptions import_options(const Build *build, const char *source) {
 Command host_command(const Build *build, Input source) {
     Command command = tool_command(build, find_clang());
     if (source.kind == INPUT_CUDA)
-        ADD_WORDS(
-            &command, "-x", "cuda", "--cuda-host-only", "--cuda-gpu-arch=sm_70", "-nocudainc",
-            "-nocudalib", "--cuda-path=/nonexistent", "-Xclang", "-target-sdk-version=11.0",
-            "-include",
-            arena_printf(build->arena, "%s/lib/cudac2c/include/cuda_runtime.h", build->prefix));
+        ADD_WORDS(&command, "-x", "cuda", "--cuda-host-only", "--cuda-gpu-arch=sm_70", "-nocudainc",
+                  "-nocudalib", "--cuda-path=/nonexistent", "-Xclang", "-target-sdk-version=11.0",
+                  "-include", "cuda_runtime.h");
     else
         ADD_WORDS(&command, "-x", source.kind == INPUT_C ? "c" : "c++");
     ADD_WORDS(&command, "-fno-strict-return", "-fno-strict-aliasing", "-ffp-contract=off",
