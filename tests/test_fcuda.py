@@ -152,7 +152,7 @@ def test_wrappers(translate, link):
     )
     assert "const int BLOCKDIM_Y_scale = 2;" in output
     assert "void scale_fetch(" in output
-    assert "AGGREGATE variable=memport_core1_p1_Pair" in output
+    assert "aggregate variable=memport_core1_p1_Pair" in output
     ports = "int *, Pair *, int *, Pair *"
     link(
         output,

@@ -7,7 +7,6 @@
  * Needs: entries that end with `num_cores, core_id`. */
 #include "passes/fcuda/fcuda.h"
 
-#include "ir/map.h"
 #include "passes/fcuda/ports.h"
 #include "pragma/value.h"
 
@@ -75,7 +74,6 @@ static void add_core_clones(Module *module, Kernel *kernel) {
 typedef struct {
     Function *function;
     size_t first_port;
-    Map packed; /* the ports with data_pack */
 } Wrapper;
 
 static void add_core(const Builder *b, const Kernel *kernel, Wrapper *wrapper, unsigned core) {
@@ -87,10 +85,6 @@ static void add_core(const Builder *b, const Kernel *kernel, Wrapper *wrapper, u
         Var *port = new_port_parameter(
             b, &ports.at[i], arena_printf(arena, "memport_core%u_p%d", core, ports.at[i].id));
         PUSH(arena, *parameters, port);
-        if (ports.at[i].data_pack) {
-            set_add(&wrapper->packed, port);
-            add_packing(b, port);
-        }
     }
     ExprVector arguments = {0};
     for (size_t i = 0; i < kernel->entry->parameters.count; i++) {
@@ -109,7 +103,7 @@ static void add_core(const Builder *b, const Kernel *kernel, Wrapper *wrapper, u
 
 static Wrapper add_wrapper(Module *module, Kernel *kernel, size_t number) {
     Arena *arena = module->arena;
-    Wrapper wrapper = {.packed = {arena}};
+    Wrapper wrapper = {0};
     Builder b =
         add_function(module, kernel, arena_printf(arena, "fcuda%zu", number), &wrapper.function);
     wrapper.function->comment =
@@ -159,10 +153,7 @@ static void add_to_top(const Builder *b, Function *top, const Wrapper *wrapper, 
         const char *name = parameter->name;
         if (i >= wrapper->first_port)
             name = arena_printf(arena, "%s_%s", name, element_word(arena, parameter));
-        size_t known = top->parameters.count;
         Var *united = unite(b, top, parameter, name, number);
-        if (top->parameters.count > known && set_has(&wrapper->packed, parameter))
-            add_packing(b, united);
         PUSH(arena, arguments, var_expr(b, united));
     }
     Var *enable = new_var(b, arena_printf(arena, "en_%s", wrapper->function->name),

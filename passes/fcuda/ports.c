@@ -44,7 +44,6 @@ PortVector ports_of(Arena *arena, const Kernel *kernel) {
         if (!merge)
             continue;
         Port *port = port_with_id(arena, &ports, merge);
-        port->data_pack |= merge->data_pack;
         if (is_better_model(merge->var, port->model))
             port->model = merge->var;
     }
@@ -109,18 +108,23 @@ Var *offset_parameter(Arena *arena, const Function *function, const PortMerge *m
     return NULL;
 }
 
-void add_packing(const Builder *b, const Var *port) {
-    Stmt *request = new_stmt(b, STMT_PRAGMA);
-    request->pragma = arena_printf(b->module->arena, "HLS AGGREGATE variable=%s", port->name);
-    stmts_prepend(b->list, request);
+static bool is_exported(const Kernel *kernel, const Var *parameter) {
+    for (size_t i = 0; i < kernel->merges.count; i++)
+        if (kernel->merges.at[i].port_id < 0 && parameter->type->element &&
+            strcmp(kernel->merges.at[i].name, parameter->name) == 0)
+            return true;
+    return false;
 }
 
 void make_top(Function *function) {
     function->role = ROLE_TOP;
     int ports = 0;
-    for (size_t i = 0; i < function->parameters.count; i++)
-        if (function->parameters.at[i]->type->element)
-            function->parameters.at[i]->port = ports++;
+    for (size_t i = 0; i < function->parameters.count; i++) {
+        Var *parameter = function->parameters.at[i];
+        if (parameter->type->element)
+            parameter->port =
+                function->kernel && is_exported(function->kernel, parameter) ? -1 : ports++;
+    }
 }
 
 typedef struct {
@@ -197,17 +201,7 @@ static VarVector merge_port(const Builder *b, const Kernel *kernel, const Port *
         redirect(b, entry->parameters.at[i],
                  address_expr(b, index_expr(b, var_expr(b, memory), offset)));
     }
-    if (port->data_pack)
-        add_packing(b, memory);
     return parameters;
-}
-
-static bool is_exported(const Kernel *kernel, const Var *parameter) {
-    for (size_t i = 0; i < kernel->merges.count; i++)
-        if (kernel->merges.at[i].port_id < 0 && parameter->type->element &&
-            strcmp(kernel->merges.at[i].name, parameter->name) == 0)
-            return true;
-    return false;
 }
 
 static bool holds(VarVector vars, const Var *var) {

@@ -8,7 +8,6 @@ typedef struct {
     int id;
     const PortMerge *first;
     const Var *model; /* the pointer whose type the port has */
-    bool data_pack;
 } Port;
 
 typedef VECTOR(Port) PortVector;
@@ -25,9 +24,7 @@ Var *new_offset_parameter(const Builder *b, const PortMerge *merge);
 /* The `p_addr` that the function has already; NULL if it has none. */
 Var *offset_parameter(Arena *arena, const Function *function, const PortMerge *merge);
 
-/* Asks for a port's structs to travel whole. */
-void add_packing(const Builder *b, const Var *port);
-/* Makes `function` a top of synthesis, with each pointer on a port of its own. */
+/* Makes `function` a top of synthesis, with each pointer, but no exported array, on a port. */
 void make_top(Function *function);
 
 /* Rewrites the entry itself to take ports and offsets. */
