@@ -33,7 +33,7 @@ static void number_site(Site *site) {
         return;
     if (site_count == site_capacity) {
         site_capacity = 2 * site_capacity + 64;
-        sites = cudac2c_resize(sites, site_capacity * sizeof *sites);
+        sites = cudac2c_resize(sites, site_capacity, sizeof *sites);
     }
     site->number = site_count;
     sites[site_count++] = site;

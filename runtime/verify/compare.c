@@ -137,7 +137,7 @@ static void append(const Difference *difference, void *context) {
     Differences *list = context;
     if (list->count == list->capacity) {
         list->capacity = 2 * list->capacity + 16;
-        list->at = cudac2c_resize(list->at, list->capacity * sizeof *difference);
+        list->at = cudac2c_resize(list->at, list->capacity, sizeof *difference);
     }
     list->at[list->count++] = *difference;
 }

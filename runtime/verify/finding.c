@@ -31,7 +31,7 @@ static bool endangers_target;
 enum { SAFE_OVERRUN = 256 };
 
 static void append(FindingList *list, const Finding *finding) {
-    list->at = cudac2c_resize(list->at, (list->count + 1) * sizeof *finding);
+    list->at = cudac2c_resize(list->at, list->count + 1, sizeof *finding);
     list->at[list->count++] = *finding;
 }
 

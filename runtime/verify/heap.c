@@ -36,7 +36,7 @@ void *cudac2c_heap_allocate(size_t size) {
     void *memory = size < PTRDIFF_MAX ? calloc(size + 1, 1) : NULL;
     if (!memory)
         return NULL;
-    HeapBlock *block = cudac2c_resize(NULL, sizeof *block);
+    HeapBlock *block = cudac2c_resize(NULL, 1, sizeof *block);
     *block = (HeapBlock){memory, size, .is_new = true, .is_doomed = is_rerun};
     /* If the order of threads decides what is freed, the target may have freed other blocks. */
     for (HeapBlock **stale; (stale = tfind(block, &block_tree, compare_blocks));)

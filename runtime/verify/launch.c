@@ -134,7 +134,7 @@ static bool is_first_to_differ(const Cudac2cKernel *kernel) {
     for (size_t i = 0; i < count; i++)
         if (kernels[i] == kernel)
             return false;
-    kernels = cudac2c_resize((void *)kernels, (count + 1) * sizeof *kernels);
+    kernels = cudac2c_resize((void *)kernels, count + 1, sizeof *kernels);
     kernels[count++] = kernel;
     return true;
 }

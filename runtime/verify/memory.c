@@ -8,15 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-void *cudac2c_resize(void *memory, size_t bytes) {
-    memory = realloc(memory, bytes ? bytes : 1);
-    if (!memory) {
-        cudac2c_record_failure("there is not enough memory to verify this program");
-        exit(EXIT_FAILURE);
-    }
-    return memory;
-}
-
 /* Scratch memory is kept from one launch to the next, since fresh pages cost more than the rest. */
 typedef struct Chunk {
     struct Chunk *next;
@@ -36,7 +27,7 @@ static Chunk *take_chunk(size_t bytes) {
     if (chunk) {
         *link = chunk->next;
     } else {
-        chunk = cudac2c_resize(NULL, sizeof(Chunk) + bytes);
+        chunk = cudac2c_resize(NULL, 1, sizeof(Chunk) + bytes);
         chunk->size = bytes;
     }
     chunk->used = 0;

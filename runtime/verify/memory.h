@@ -2,6 +2,7 @@
 #ifndef RUNTIME_VERIFY_MEMORY_H
 #define RUNTIME_VERIFY_MEMORY_H
 
+#include "runtime/api/call.h"
 #include "runtime/reference/reference.h"
 
 /* One access in the history of a word. All zeros is none. */
@@ -58,8 +59,6 @@ typedef struct Watch {
 
 /* Zeroed memory that lasts until cudac2c_forget_memory. Exits if there is none. */
 void *cudac2c_scratch(size_t bytes);
-/* realloc, except that it exits if there is no memory. */
-void *cudac2c_resize(void *memory, size_t bytes);
 
 /* The object that holds `address`, or NULL. The first call for an object saves its bytes. */
 Watch *cudac2c_watch(const void *address);

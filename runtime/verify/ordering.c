@@ -43,7 +43,7 @@ void cudac2c_order_begin_launch(void) {
 void cudac2c_order_begin_block(uint64_t block) {
     if (block_count == block_capacity) {
         block_capacity = 2 * block_capacity + 64;
-        blocks = cudac2c_resize(blocks, block_capacity * sizeof *blocks);
+        blocks = cudac2c_resize(blocks, block_capacity, sizeof *blocks);
     }
     cudac2c_ordering.block_start = next_epoch();
     blocks[block_count++] = (BlockHistory){block, cudac2c_ordering.block_start};

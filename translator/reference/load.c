@@ -1,52 +1,34 @@
 /* Has clang compile the device side to unoptimized LLVM IR, and finds the kernels in it. */
 #include "translator/reference/unit.h"
 
-#include <errno.h>
+#include "translator/driver/process.h"
+
 #include <llvm-c/BitReader.h>
 #include <llvm-c/DebugInfo.h>
 #include <llvm-c/Linker.h>
-#include <spawn.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
-
-static const char *const DEVICE_FLAGS[] = {
-    "-x", "cuda", "--cuda-device-only", "--cuda-gpu-arch=sm_70", "-nocudainc", "-nocudalib",
-    "--cuda-path=/nonexistent", "-Xclang", "-target-sdk-version=11.0", "-std=c++17", "-w",
-    "-Wno-register", "-Wno-c++11-narrowing", "-D__CUDAC2C_REFERENCE__", "-c", "-emit-llvm", "-O0",
-    "-Xclang", "-disable-llvm-passes",
-    /* What messages need. */
-    "-gline-tables-only", "-fdebug-compilation-dir=.", "-fno-discard-value-names",
-    /* Every operation is done as written, and a slip in a kernel gives the optimizer no licence. */
-    "-ffp-contract=off", "-fwrapv", "-fno-strict-aliasing", "-fno-strict-return",
-    "-fno-finite-loops", "-ftrivial-auto-var-init=zero"};
 
 static bool run_clang(Unit *unit, const char *source, const char *output) {
     const ReferenceOptions *options = unit->options;
-    const char *headers[] = {"-isystem",   unit->include_folder,
-                             "-idirafter", arena_printf(unit->arena, "%s/include", options->prefix),
-                             "-include",   "cuda_runtime.h"};
-    const char *files[] = {"-o", output, "--", source, NULL};
-    StringVector argv = {0};
-    PUSH(unit->arena, argv, options->clang);
-    for (size_t i = 0; i < COUNT_OF(DEVICE_FLAGS); i++)
-        PUSH(unit->arena, argv, DEVICE_FLAGS[i]);
-    for (size_t i = 0; i < COUNT_OF(headers); i++)
-        PUSH(unit->arena, argv, headers[i]);
-    for (size_t i = 0; i < options->flags.count; i++)
-        PUSH(unit->arena, argv, options->flags.at[i]);
-    for (size_t i = 0; i < COUNT_OF(files); i++)
-        PUSH(unit->arena, argv, files[i]);
-
-    pid_t child;
-    int status = 0, error = posix_spawnp(&child, argv.at[0], NULL, NULL, (char **)argv.at, environ);
-    while (!error && waitpid(child, &status, 0) < 0)
-        error = errno == EINTR ? 0 : errno;
-    if (error)
-        diag_error(unit->diag, (Location){0}, "cannot run %s: %s", argv.at[0], strerror(error));
-    else if (status)
-        diag_error(unit->diag, (Location){0}, "the device code of %s does not compile", source);
-    return !error && !status;
+    Command clang = {.arena = unit->arena};
+    ADD_WORDS(&clang, options->clang, "-x", "cuda", "--cuda-device-only", "--cuda-gpu-arch=sm_70",
+              "-nocudainc", "-nocudalib", "--cuda-path=/nonexistent", "-Xclang",
+              "-target-sdk-version=11.0", "-std=c++17", "-w", "-D__CUDAC2C_REFERENCE__");
+    ADD_WORDS(&clang, "-c", "-emit-llvm", "-O0", "-Xclang", "-disable-llvm-passes");
+    /* What messages need. */
+    ADD_WORDS(&clang, "-gline-tables-only", "-fdebug-compilation-dir=.",
+              "-fno-discard-value-names");
+    /* Every operation is done as written, and a slip in a kernel gives the optimizer no licence. */
+    ADD_WORDS(&clang, "-ffp-contract=off", "-fwrapv", "-fno-strict-aliasing", "-fno-strict-return",
+              "-fno-finite-loops", "-ftrivial-auto-var-init=zero");
+    ADD_WORDS(&clang, "-isystem", unit->include_folder, "-include", "cuda_runtime.h");
+    add_vector(&clang, options->flags);
+    ADD_WORDS(&clang, "-o", output, "--", source);
+    if (run_tool(&clang) == STATUS_OK)
+        return true;
+    diag_error(unit->diag, (Location){0}, "the device code of %s does not compile", source);
+    return false;
 }
 
 static LLVMModuleRef compile_to_module(Unit *unit, const char *source) {

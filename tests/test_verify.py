@@ -1,0 +1,130 @@
+"""`cudac2c verify`: what it must find, what it must leave alone, and how it ends."""
+
+import re
+
+import pytest
+
+from harness import ROOT, Tool
+
+PROGRAMS = ROOT / "tests" / "verify"
+MESSAGE = re.compile(r"^\S*?(\w+\.cu):(\d+): (error|warning|note): (.*)$", re.MULTILINE)
+
+
+def assert_verdict(result, verdict, *phrases):
+    assert result.last_line.startswith(verdict), str(result)
+    assert result.returncode == (0 if verdict == "PASSED" else 1), str(result)
+    for phrase in phrases:
+        assert phrase in result.last_line, str(result)
+
+
+def assert_messages(result, source):
+    """Each `// error: TEXT` line gets that message. Nothing else gets an error or a warning."""
+    given = [(int(line), kind, text) for _, line, kind, text in MESSAGE.findall(result.stderr)]
+    expected = [
+        (number, *match.groups())
+        for number, line in enumerate(source.read_text().splitlines(), 1)
+        if (match := re.search(r"\S +// (error|warning|note): (.*)$", line))
+    ]
+    for line, kind, text in expected:
+        assert any(g[:2] == (line, kind) and text in g[2] for g in given), (
+            f"{line}: {text}\n{result}"
+        )
+    assert sorted(g[:2] for g in given if g[1] != "note") == sorted(
+        e[:2] for e in expected if e[1] != "note"
+    ), str(result)
+
+
+def verify(cudac2c, name, *options, **keywords):
+    return cudac2c("verify", PROGRAMS / name, *options, **keywords)
+
+
+def test_races(cudac2c):
+    result = verify(cudac2c, "races.cu", "--target", "cpu")
+    assert_messages(result, PROGRAMS / "races.cu")
+    assert_verdict(result, "FAILED", "'missing_barrier', launch 1: data race", "11 of 12 launches")
+
+
+def test_accesses_out_of_bounds(cudac2c):
+    result = verify(cudac2c, "bounds.cu", "--target", "cpu")
+    assert_messages(result, PROGRAMS / "bounds.cu")
+    assert "thread (30,0,0) of block (0,0,0) writes 4 bytes at offset 120" in result.stderr
+    assert_verdict(result, "FAILED", "'unguarded'", "11 of 11 launches")
+
+
+def test_deadlocks_and_traps(cudac2c):
+    result = verify(cudac2c, "stops.cu", "--target", "cpu")
+    assert_messages(result, PROGRAMS / "stops.cu")
+    assert_verdict(result, "FAILED", "'never_signalled'", "deadlocks", "5 of 5 launches")
+
+
+def test_differences(cudac2c):
+    result = verify(cudac2c, "differences.cu", "--target", "cpu")
+    assert_messages(result, PROGRAMS / "differences.cu")
+    assert "'stray_write', launch 12: argument out[900] is 6 on cpu but 0" in result.stderr
+    assert_verdict(result, "FAILED", "'third_launch', launch 3", "10 of 13 launches")
+
+
+@pytest.mark.parametrize("target", ["cpu", "hls"])
+def test_no_false_alarms(cudac2c, target):
+    result = verify(cudac2c, "innocent.cu", "--target", target)
+    assert_messages(result, PROGRAMS / "innocent.cu")
+    assert_verdict(result, "PASSED", "10 launches", "0 warnings")
+    assert re.search(r" [1-9]\d* order-dependent bytes", result.last_line)
+    assert result.stdout.count("greeting 42\n") == 1
+
+
+def test_device_heap(cudac2c):
+    assert_verdict(verify(cudac2c, "heap.cu", "--target", "cpu"), "PASSED", "6 launches")
+
+
+def test_same_value_race_is_only_a_warning(cudac2c, tmp_path):
+    (tmp_path / "flag.cu").write_text(
+        "__global__ void raise(int *flag) { *flag = 1; }\n"
+        "int main() { int *flag; cudaMalloc(&flag, 4); raise<<<2, 2>>>(flag); }\n"
+    )
+    assert_verdict(cudac2c("verify", "flag.cu"), "PASSED", "on hls", "1 warning")
+
+
+def test_names_the_pragma(cudac2c):
+    result = verify(cudac2c, "pragma_changes_result.cu")
+    assert_verdict(result, "FAILED", "'widen'", "argument out[0]", "pragma_changes_result.cu:6")
+
+
+@pytest.mark.parametrize(
+    ("how", "options", "verdict", "phrase"),
+    [
+        ("quick-exit", [], "PASSED", "1 launch on cpu"),
+        ("no-launch", [], "FAILED", "launched no kernel"),
+        ("status", [], "FAILED", "exited with status 3"),
+        ("killed", [], "FAILED", "host code was stopped by a signal"),
+        ("drifts", [], "FAILED", "out[0] is 1.001"),
+        ("drifts", ["--tolerance", "0.01"], "PASSED", "tolerance 0.01"),
+        ("crashes", [], "FAILED", "kernel 'worker', launch 1: it crashed on cpu"),
+        ("hangs", [], "FAILED", "kernel 'worker', launch 1: it hangs on cpu"),
+        ("loops", [], "FAILED", "kernel 'worker', launch 1: it hangs on the reference"),
+    ],
+)
+def test_endings(cudac2c, how, options, verdict, phrase):
+    env = {"CUDAC2C_TIMEOUT": "0.5"} if "hangs" in phrase else {}
+    result = verify(cudac2c, "endings.cu", "--target", "cpu", *options, "--", how, env=env)
+    assert_verdict(result, verdict, phrase)
+
+
+def test_sound_passes_are_accepted(cudac2c):
+    assert_verdict(verify(cudac2c, "rotate.cu"), "PASSED")
+
+
+@pytest.mark.parametrize("fault", ["drop-barriers", "share-slots"])
+def test_a_broken_pass_is_caught(prefix, tmp_path, fault):
+    broken = Tool(prefix / "tests" / "cudac2c_broken", tmp_path)
+    result = verify(broken, "rotate.cu", env={"BROKEN_PASS": fault})
+    assert_verdict(result, "FAILED", "kernel 'rotate', launch 1: argument data[")
+
+
+def test_reference_refuses_unknown_ptx(cudac2c, tmp_path):
+    (tmp_path / "ptx.cu").write_text(
+        '__global__ void k(int *p) {\n asm("prmt.b32 %0, 1, 2, 3;" : "=r"(*p));\n}\nint main() {}\n'
+    )
+    result = cudac2c("run", "ptx.cu", "--target", "reference")
+    assert result.returncode == 1, str(result)
+    assert re.search(r"ptx.cu:2:\d+: error: inline PTX \('prmt.b32'\)", result.stderr), str(result)

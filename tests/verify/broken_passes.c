@@ -1,0 +1,42 @@
+/* Linked into a test-only cudac2c with `--wrap`, to show that `verify` catches a faulty pass.
+ * BROKEN_PASS in the environment chooses the fault. */
+#include "ir/walk.h"
+#include "passes/options.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+KernelPass __real_lower_synchronization, __wrap_lower_synchronization;
+KernelPass __real_privatize_variables, __wrap_privatize_variables;
+
+static bool is_chosen(const char *fault) {
+    const char *chosen = getenv("BROKEN_PASS");
+    return chosen && strcmp(chosen, fault) == 0;
+}
+
+static bool drop_barrier(const Builder *b, Stmt *stmt, void *context) {
+    (void)b, (void)context;
+    const Builtin *builtin = stmt->kind == STMT_CALL ? stmt->call.call->call.builtin : NULL;
+    return builtin && builtin->op == BUILTIN_BARRIER;
+}
+
+void __wrap_lower_synchronization(Module *module, Kernel *kernel, const PassOptions *options) {
+    __real_lower_synchronization(module, kernel, options);
+    if (is_chosen("drop-barriers"))
+        expand_stmts(module, &kernel->function->body, drop_barrier, NULL);
+}
+
+/* With one slot for all threads, it is as if the variable had not been privatized. */
+static Expr *use_first_slot(const Builder *b, Expr *expr, void *context) {
+    (void)context;
+    bool is_slot = expr->kind == EXPR_INDEX && expr->index.base->kind == EXPR_VAR &&
+                   expr->index.base->var->is_slots;
+    return is_slot ? index_expr(b, expr->index.base, u32_expr(b, 0)) : expr;
+}
+
+void __wrap_privatize_variables(Module *module, Kernel *kernel, const PassOptions *options) {
+    __real_privatize_variables(module, kernel, options);
+    Builder b = {module, NULL, kernel->function->at};
+    if (is_chosen("share-slots"))
+        rewrite_exprs(&b, kernel->function->body, use_first_slot, NULL);
+}
