@@ -15,7 +15,7 @@ typedef struct {
     Builder b;
     const Kernel *kernel;
     const PassOptions *options;
-    Function *driver;
+    Function *grid, *driver;
     Map arguments; /* the entry's parameters that the driver does not pass on as they are */
     Map launch;    /* blockDim's and gridDim's axes, as the driver reads them */
     Stmt *loop;
@@ -94,7 +94,7 @@ static void add_stream(Streaming *streaming, const Stream *stream) {
         binary_expr(b, OP_LOGICAL_AND, loop->loop.condition, binary_expr(b, OP_LT, offset, total));
     Builder step = builder_into(b, &loop->loop.step), body = builder_into(b, &loop->body);
     add_update(&step, offset, OP_ADD, chunk);
-    Var *parameter = array_parameter(streaming->kernel->entry, stream);
+    Var *parameter = array_parameter(streaming->grid, stream);
     if (parameter)
         add_copy(&body, chunk_buffer(streaming, stream, parameter),
                  address_expr(b, index_expr(b, var_expr(b, stream->pointer), offset)), chunk);
@@ -115,7 +115,7 @@ static void keep_to_one_worker(Streaming *streaming) {
 }
 
 static void call_grid(const Streaming *streaming) {
-    Function *entry = streaming->kernel->entry;
+    Function *entry = streaming->grid;
     Builder body = builder_into(&streaming->b, &streaming->loop->body);
     ExprVector arguments = {0};
     for (size_t i = 0; i < entry->parameters.count; i++) {
@@ -186,23 +186,22 @@ static Map launch_axes(const Builder *b) {
     return axes;
 }
 
-void apply_streams(Module *module, Kernel *kernel, const PassOptions *options) {
-    if (kernel->streams.count == 0 || (options->whole_program && !is_launchable(module, kernel)))
-        return;
-    Function *entry = kernel->entry;
-    Function *driver = module_add_function(
-        module, arena_printf(module->arena, "%s_Stream", entry->name), entry->result, entry->at);
-    driver->role = entry->role;
+static void add_driver(Module *module, Kernel *kernel, const PassOptions *options, Function *grid) {
+    Arena *arena = module->arena;
+    const Stream *first = &kernel->streams.at[0];
+    Function *driver = module_add_function(module, arena_printf(arena, "%s_Stream", grid->name),
+                                           grid->result, grid->at);
+    driver->role = grid->role;
     driver->kernel = kernel;
-    driver->comment = arena_printf(module->arena, "Runs the grid of %s once for each chunk of %s.",
-                                   entry->name, kernel->streams.at[0].pointer->name);
-    Builder b = {module, &driver->body, kernel->streams.at[0].at};
-    Streaming streaming = {
-        b, kernel, options, driver, {module->arena}, launch_axes(&b), new_stmt(&b, STMT_LOOP)};
-    streaming.loop->loop.name = kernel->streams.at[0].name;
+    driver->comment = arena_printf(arena, "Runs the grid of %s once for each chunk of %s.",
+                                   kernel->display_name, first->pointer->name);
+    Builder b = {module, &driver->body, first->at};
+    Streaming streaming = {b,      kernel,  options,         grid,
+                           driver, {arena}, launch_axes(&b), new_stmt(&b, STMT_LOOP)};
+    streaming.loop->loop.name = first->name;
     streaming.loop->loop.condition = bool_expr(&b, true);
     add_new_pointers(&streaming);
-    if (options->target == TARGET_CPU)
+    if (options->target == TARGET_CPU && grid == kernel->entry)
         keep_to_one_worker(&streaming);
     for (size_t i = 0; i < kernel->streams.count; i++)
         add_stream(&streaming, &kernel->streams.at[i]);
@@ -210,6 +209,19 @@ void apply_streams(Module *module, Kernel *kernel, const PassOptions *options) {
     stmts_append(&driver->body, streaming.loop);
     if (driver->result->kind != TYPE_VOID)
         add_return(&b, i32_expr(&b, 0));
-    entry->role = ROLE_ENTRY;
-    kernel->entry = driver;
+    grid->role = ROLE_ENTRY;
+    if (grid == kernel->entry)
+        kernel->entry = driver;
+}
+
+void apply_streams(Module *module, Kernel *kernel, const PassOptions *options) {
+    if (kernel->streams.count == 0 || (options->whole_program && !is_launchable(module, kernel)))
+        return;
+    /* On the CPU a kernel has two entries: one for a worker's share, and one for the whole grid. */
+    for (size_t i = 0, count = module->functions.count; i < count; i++) {
+        Function *function = module->functions.at[i];
+        if (function->kernel == kernel &&
+            (function->role == ROLE_ENTRY || function->role == ROLE_TOP))
+            add_driver(module, kernel, options, function);
+    }
 }

@@ -68,7 +68,7 @@ static bool describes(const DirectiveScope *scope, const Pragma *pragma) {
     const FunctionRange *kernel = kernel_after(directives, pragma);
     if (!kernel)
         return false;
-    CXCursor body = body_of(clang_getCursorDefinition(kernel->cursor));
+    CXCursor body = function_body(clang_getCursorDefinition(kernel->cursor));
     return !clang_Cursor_isNull(body) &&
            compare_positions(start_of(directives, body), start_of(directives, scope->body)) == 0;
 }
@@ -86,7 +86,7 @@ static DirectiveScope *new_scope(Directives *directives, CXCursor definition, Ke
     scope->names = (Names){module, kernel, spelling_of(module->arena, definition), find_name,
                            &scope->viewpoint};
     scope->kernel.names = &scope->names;
-    scope->body = directives->pragmas.count ? body_of(definition) : clang_getNullCursor();
+    scope->body = directives->pragmas.count ? function_body(definition) : clang_getNullCursor();
     return scope;
 }
 
@@ -238,7 +238,7 @@ StmtList *directives_before(DirectiveBlock *block, CXCursor child) {
     catch_up(block, position_of(directives, start));
     enum CXCursorKind kind = clang_getCursorKind(child);
     return region_statement(&block->region, kind != CXCursor_DeclStmt && kind != CXCursor_NullStmt,
-                            location_of(directives, start));
+                            directive_location(directives, start));
 }
 
 void directives_close(DirectiveBlock *block) {
@@ -268,7 +268,7 @@ static unsigned unroll_factor(DirectiveScope *scope, const Pragma *pragma) {
 
 unsigned directives_unroll(DirectiveScope *scope, CXCursor loop) {
     Directives *directives = scope->viewpoint.directives;
-    Location at = location_of(directives, clang_getRangeStart(clang_getCursorExtent(loop)));
+    Location at = directive_location(directives, clang_getRangeStart(clang_getCursorExtent(loop)));
     for (size_t i = 0; i < directives->pragmas.count; i++) {
         const Pragma *pragma = &directives->pragmas.at[i];
         if (pragma->next.file == at.file && pragma->next.line == at.line &&

@@ -42,7 +42,7 @@ int compare_positions(Position a, Position b) {
     return (a_depth > b_depth) - (a_depth < b_depth);
 }
 
-Location location_of(Directives *directives, CXSourceLocation location) {
+Location directive_location(Directives *directives, CXSourceLocation location) {
     CXFile file;
     Location at;
     clang_getExpansionLocation(location, &file, &at.line, &at.column, NULL);
@@ -64,7 +64,7 @@ static enum CXChildVisitResult take_body(CXCursor cursor, CXCursor parent, CXCli
     return CXChildVisit_Continue;
 }
 
-CXCursor body_of(CXCursor function) {
+CXCursor function_body(CXCursor function) {
     CXCursor body = clang_getNullCursor();
     clang_visitChildren(function, take_body, &body);
     return body;

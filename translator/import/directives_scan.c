@@ -113,14 +113,14 @@ static void read_directives(Directives *directives, const SourceFile *file) {
         clang_getFileLocation(location, NULL, NULL, NULL, &offset);
         if (offset >= resume && file->text[offset] == '#' && !is_skipped(skipped, offset))
             resume = read_directive(directives, (Position){file, offset},
-                                    location_of(directives, location));
+                                    directive_location(directives, location));
     }
     clang_disposeTokens(unit, tokens, count);
     clang_disposeSourceRangeList(skipped);
 }
 
 static void add_function(Directives *directives, CXCursor cursor) {
-    CXCursor body = body_of(cursor);
+    CXCursor body = function_body(cursor);
     FunctionRange range = {cursor, .end = end_of(directives, cursor)};
     range.body = clang_Cursor_isNull(body) ? range.end : start_of(directives, body);
     PUSH(directives->module->arena, directives->functions, range);
@@ -219,8 +219,8 @@ static void read_pragma_operators(Scan *scan, CXCursor expansion) {
     if (strcmp(spelling_of(arena, expansion), "_Pragma") == 0)
         end.offset = operator_end(start);
     scan->expanded_to = end;
-    Location at = location_of(directives, clang_getCursorLocation(expansion));
-    Location after = location_of(
+    Location at = directive_location(directives, clang_getCursorLocation(expansion));
+    Location after = directive_location(
         directives, clang_getLocationForOffset(directives->unit, end.file->file, end.offset));
     Viewpoint viewpoint = {directives, start};
     Macros macros = macros_from(&viewpoint);

@@ -60,10 +60,10 @@ Position position_of(Directives *directives, CXSourceLocation location);
 Position start_of(Directives *directives, CXCursor cursor);
 Position end_of(Directives *directives, CXCursor cursor);
 int compare_positions(Position a, Position b);
-Location location_of(Directives *directives, CXSourceLocation location);
+Location directive_location(Directives *directives, CXSourceLocation location);
 const char *spelling_of(Arena *arena, CXCursor cursor);
 /* A null cursor if the function has none. */
-CXCursor body_of(CXCursor function);
+CXCursor function_body(CXCursor function);
 
 /* Where a pragma stands, for looking up what it names. */
 typedef struct {
