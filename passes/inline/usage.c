@@ -25,6 +25,8 @@ static void note_read(Census *census, Var *var) {
     Usage *usage = entry_for(census, var);
     usage->reads++;
     usage->last_read = census->position;
+    if (usage->defined_in && usage->defined_in->end)
+        usage->definition = NULL;
     for (size_t i = 0; usage->definition && i < census->loops.count; i++) {
         if (census->loops.at[i]->begin > usage->writes.at[0]) {
             usage->last_loop = census->loops.at[i];
@@ -60,6 +62,7 @@ static void note_write(Census *census, Var *var, Stmt *whole, const StmtList *li
     Usage *usage = entry_for(census, var);
     bool is_first = usage->writes.count == 0 && usage->reads == 0;
     usage->definition = is_first && usage->declared_in == list ? whole : NULL;
+    usage->defined_in = census->loops.count ? census->loops.at[census->loops.count - 1] : NULL;
     PUSH(census->arena, usage->writes, census->position);
 }
 

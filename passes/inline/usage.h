@@ -7,7 +7,7 @@
 
 /* Positions number the statements in the order of the text. */
 typedef struct {
-    size_t begin, end;
+    size_t begin, end; /* `end` is 0 until the loop has been passed */
 } Span;
 
 typedef struct {
@@ -17,7 +17,8 @@ typedef struct {
     bool field_escapes; /* of a part that is not inside an array */
 
     const StmtList *declared_in;
-    Stmt *definition; /* see usage_definition */
+    Stmt *definition;       /* see usage_definition */
+    const Span *defined_in; /* the innermost loop around that */
     size_t last_read;
     const Span *last_loop; /* the last that reads it and begins after its definition */
 } Usage;

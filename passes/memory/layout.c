@@ -12,7 +12,7 @@ Type *lowered_type(Lowering *lowering, Type *type) {
         return type_scalar(types, SCALAR_I64);
     if (type->kind == TYPE_ARRAY)
         return type_array(types, lowered_type(lowering, type->element), type->length);
-    Type *record = map_get(&lowering->records, type);
+    Type *record = map_get(lowering->records, type);
     if (record)
         return record;
     const char *name = arena_printf(types->arena, "%s_data", type->name);
@@ -25,7 +25,7 @@ Type *lowered_type(Lowering *lowering, Type *type) {
         field->bit_offset = old->bit_offset;
         field->bit_width = old->bit_width;
     }
-    map_put(&lowering->records, type, record);
+    map_put(lowering->records, type, record);
     return record;
 }
 
@@ -88,12 +88,13 @@ static bool is_streamed(const Kernel *kernel, const Var *var) {
 static Expr *set_parameter(const Builder *b, Lowering *lowering, const Var *old, Var *parameter,
                            Expr *value) {
     bool is_fixed_abi = lowering->options->fcuda.enabled && old && old->type->kind == TYPE_POINTER;
-    if (!lowering->kernel || is_fixed_abi || (old && is_streamed(lowering->kernel, old)))
+    bool is_twin = old && old->storage == STORAGE_PARAMETER && old->type->kind == TYPE_RECORD;
+    if (lowering->kernel ? is_fixed_abi || (old && is_streamed(lowering->kernel, old)) : !is_twin)
         memory_give_up(
             lowering->memory,
             arena_printf(b->module->arena, "'%s' cannot keep its declared type", parameter->name),
             USE_ONE_TYPE);
-    parameter->binding = in_source_terms(b, value);
+    parameter->binding = lowering->kernel ? in_source_terms(b, value) : NULL;
     VarVector *parameters = &lowering->function->parameters;
     size_t i = 0;
     while (i < parameters->count && parameters->at[i] != old)

@@ -10,22 +10,29 @@ typedef struct {
     Module *module;
     const PassOptions *options;
     Function *function;
-    Kernel *kernel; /* NULL in a helper, whose interface cannot change */
+    Kernel *kernel; /* NULL in a helper, whose pointer parameters keep their types */
     Memory *memory;
-    Map records;   /* a record that holds pointers, to its twin that holds integers */
-    Map registers; /* a pointer variable to the integers that replace it */
+    Map *records;       /* a record that holds pointers, to its twin that holds integers */
+    const Map *callees; /* a function, to the lowered one that takes such twins */
+    Map registers;      /* a pointer variable to the integers that replace it */
     int32_t selectors;
 } Lowering;
 
 /* primitives.c: turns memcpy and memset into assignments and loops. */
 void expand_memory_primitives(Module *module, Function *function);
 
-/* ports.c: replaces each pointer that the launch fixes by a parameter with a binding. */
-void bind_ports(Module *module, Function *kernel);
+/* ports.c: replaces each pointer that is fixed for a whole call by a parameter with a binding. */
+void bind_ports(Module *module, Function *function);
 /* Gives the body a local copy of each parameter that holds a pointer and may change. */
 void copy_changed_parameters(Module *module, Function *function);
 /* `expr` as a launcher can evaluate it. */
 Expr *in_source_terms(const Builder *b, Expr *expr);
+
+/* variants.c: a copy of `helper` that takes by value each record of pointers that it only reads;
+ * NULL if its interface holds pointers in another way. */
+Function *by_value_variant(Module *module, const Function *helper);
+/* `call` as a call of that variant, with the arguments for its bound parameters. */
+Expr *call_variant(const Builder *b, const Expr *call, Function *variant);
 
 /* layout.c: gives each object its `storage`, and a kernel the parameters that this needs. */
 void lay_out_objects(Lowering *lowering);

@@ -1,7 +1,8 @@
 /* Drives the lowering of pointers.
  *
  * A helper is lowered on its own if it can be, with each pointer parameter as an object. Its
- * interface and meaning stay the same, so every kernel can go on calling it. Any other helper is
+ * interface and meaning stay the same, so every kernel can go on calling it. One that needs more
+ * parameters gets a variant, which only lowered code calls. Any other helper is
  * inlined, as is any call whose arguments do not suit the helper's view of them. Each function is
  * lowered as a copy, which replaces it only if nothing stood in the way. */
 #include "passes/memory/memory.h"
@@ -15,33 +16,12 @@
 typedef struct {
     Module *module;
     const PassOptions *options;
-    Map tried, lowered; /* helpers */
-    Map moved;          /* their pointer parameters that reach beyond the first element */
+    Map tried;    /* helpers */
+    Map callable; /* a helper to what calls of it use instead: itself, or its variant */
+    Map lowered;  /* a variant to its lowered copy; the variant stays as it is, to be inlined */
+    Map moved;    /* pointer parameters that reach beyond their first element */
+    Map records;
 } Pass;
-
-static Memory *lower_function(Pass *pass, Function *function, Kernel *kernel);
-
-static bool has_plain_interface(const Function *helper) {
-    for (size_t i = 0; i < helper->parameters.count; i++) {
-        const Type *type = helper->parameters.at[i]->type;
-        if (type_holds_pointer(type->kind == TYPE_POINTER ? type->element : type))
-            return false;
-    }
-    return !type_holds_pointer(helper->result);
-}
-
-static bool lower_helper(Pass *pass, Function *helper) {
-    if (set_add(&pass->tried, helper) && has_plain_interface(helper)) {
-        Memory *memory = lower_function(pass, helper, NULL);
-        if (memory && !memory->obstacle.cause)
-            set_add(&pass->lowered, helper);
-    }
-    return set_has(&pass->lowered, helper);
-}
-
-static bool needs_its_caller(const Expr *call, void *pass) {
-    return !lower_helper(pass, call->call.function);
-}
 
 typedef struct {
     Pass *pass;
@@ -111,15 +91,33 @@ static bool is_misfit(const Expr *call, void *misfits) {
     return set_has(&((Misfits *)misfits)->calls, call);
 }
 
+static Function *callable_for(Pass *pass, Function *helper);
+
+static bool needs_its_caller(const Expr *call, void *pass) {
+    return !callable_for(pass, call->call.function);
+}
+
+static Expr *redirect_call(const Builder *b, Expr *expr, void *pass) {
+    Function *callee = expr->kind == EXPR_CALL ? expr->call.function : NULL;
+    Function *callable = callee && !callee->is_recursive ? callable_for(pass, callee) : NULL;
+    return callable && callable != callee ? call_variant(b, expr, callable) : expr;
+}
+
+static bool resolve_calls(Pass *pass, Function *function) {
+    if (!expand_calls(pass->module, function, needs_its_caller, pass))
+        return false;
+    rewrite_exprs(&(Builder){pass->module}, function->body, redirect_call, pass);
+    return true;
+}
+
 /* Inlines until every call that is left can stay. NULL if that is refused. */
-static Memory *prepare(Pass *pass, Function *function, bool is_kernel) {
+static Memory *prepare(Pass *pass, Function *function) {
     Module *module = pass->module;
     for (;;) {
-        if (!expand_calls(module, function, needs_its_caller, pass))
+        if (!resolve_calls(pass, function))
             return NULL;
         expand_memory_primitives(module, function);
-        if (is_kernel)
-            bind_ports(module, function);
+        bind_ports(module, function);
         copy_changed_parameters(module, function);
         tidy_function(module, function);
 
@@ -132,12 +130,13 @@ static Memory *prepare(Pass *pass, Function *function, bool is_kernel) {
     }
 }
 
-static Function working_copy(Module *module, const Function *function) {
-    Function copy = *function;
-    copy.body = copy_stmts(&(Builder){module}, function->body);
-    copy.parameters = (VarVector){0};
+static Function *copy_function(Module *module, const Function *function) {
+    Function *copy = NEW(module->arena, Function);
+    *copy = *function;
+    copy->body = copy_stmts(&(Builder){module}, function->body);
+    copy->parameters = (VarVector){0};
     for (size_t i = 0; i < function->parameters.count; i++)
-        PUSH(module->arena, copy.parameters, function->parameters.at[i]);
+        PUSH(module->arena, copy->parameters, function->parameters.at[i]);
     return copy;
 }
 
@@ -153,46 +152,84 @@ static void drop_unused_ports(Module *module, Function *function, size_t declare
     function->parameters.count = kept;
 }
 
-static void note_results(Pass *pass, const Memory *memory, Kernel *kernel) {
-    for (size_t i = 0; i < memory->objects.count; i++) {
-        const Object *object = memory->objects.at[i];
-        if (object->kind == OBJECT_PORT && object->is_moved)
-            set_add(&pass->moved, object->var);
-        for (size_t j = 0; kernel && object->var && j < kernel->merges.count; j++)
-            if (kernel->merges.at[j].var == object->var)
-                kernel->merges.at[j].var = access_root(object->storage);
-    }
-}
-
-/* Gives the analysis, which has any obstacle; NULL if an error was reported. */
-static Memory *lower_function(Pass *pass, Function *function, Kernel *kernel) {
+/* The lowered copy of a prepared function; NULL if `memory` has, or gets, an obstacle. */
+static Function *lower_prepared(Pass *pass, const Function *function, Memory *memory,
+                                Kernel *kernel) {
     Module *module = pass->module;
-    Function copy = working_copy(module, function);
-    Memory *memory = prepare(pass, &copy, kernel != NULL);
-    if (!memory || memory->obstacle.cause)
-        return memory;
-    Lowering lowering = {module, pass->options,   &copy,          kernel,
-                         memory, {module->arena}, {module->arena}};
-    lay_out_objects(&lowering);
+    Function *copy = copy_function(module, function);
+    Lowering lowering = {module, pass->options,  copy,           kernel,
+                         memory, &pass->records, &pass->lowered, {module->arena}};
+    if (!memory->obstacle.cause)
+        lay_out_objects(&lowering);
     if (!memory->obstacle.cause)
         rewrite_function(&lowering);
     if (memory->obstacle.cause)
-        return memory;
+        return NULL;
+    list_array_values(module, copy->body);
+    tidy_function(module, copy);
+    function_update_effects(copy);
+    for (size_t i = 0; i < memory->objects.count; i++)
+        if (memory->objects.at[i]->kind == OBJECT_PORT && memory->objects.at[i]->is_moved)
+            set_add(&pass->moved, memory->objects.at[i]->var);
+    return copy;
+}
 
-    list_array_values(module, copy.body);
-    tidy_function(module, &copy);
-    drop_unused_ports(module, &copy, function->parameters.count);
-    function_update_effects(&copy);
-    *function = copy;
-    note_results(pass, memory, kernel);
-    return memory;
+static bool has_same_parameters(const Function *a, const Function *b) {
+    for (size_t i = 0; i < a->parameters.count; i++)
+        if (a->parameters.count != b->parameters.count ||
+            a->parameters.at[i] != b->parameters.at[i])
+            return false;
+    return a->parameters.count == b->parameters.count;
+}
+
+static Function *lower_helper(Pass *pass, Function *helper) {
+    Function *copy = copy_function(pass->module, helper);
+    Function *variant = resolve_calls(pass, copy) ? by_value_variant(pass->module, copy) : NULL;
+    Memory *memory = variant ? prepare(pass, variant) : NULL;
+    Function *lowered = memory ? lower_prepared(pass, variant, memory, NULL) : NULL;
+    if (!lowered)
+        return NULL;
+    if (has_same_parameters(helper, lowered)) {
+        *helper = *lowered;
+        return helper;
+    }
+    PUSH(pass->module->arena, pass->module->functions, lowered);
+    map_put(&pass->lowered, variant, lowered);
+    set_add(&pass->tried, variant);
+    map_put(&pass->callable, variant, variant);
+    return variant;
+}
+
+/* NULL if the helper must be inlined. */
+static Function *callable_for(Pass *pass, Function *helper) {
+    if (set_add(&pass->tried, helper))
+        map_put(&pass->callable, helper, lower_helper(pass, helper));
+    return map_get(&pass->callable, helper);
+}
+
+static void update_merges(Kernel *kernel, const Memory *memory) {
+    for (size_t i = 0; i < kernel->merges.count; i++) {
+        PortMerge *merge = &kernel->merges.at[i];
+        const Object *object = merge->var ? map_get(&memory->by_source, merge->var) : NULL;
+        if (object)
+            merge->var = access_root(object->storage);
+    }
 }
 
 void lower_pointers(Module *module, Kernel *kernel, const PassOptions *options) {
-    Pass pass = {module, options, {module->arena}, {module->arena}, {module->arena}};
-    const Memory *memory = lower_function(&pass, kernel->function, kernel);
-    if (!memory || !memory->obstacle.cause)
+    Map empty = {module->arena};
+    Pass pass = {module, options, empty, empty, empty, empty, empty};
+    Function *prepared = copy_function(module, kernel->function);
+    Memory *memory = prepare(&pass, prepared);
+    if (!memory)
         return;
+    Function *lowered = lower_prepared(&pass, prepared, memory, kernel);
+    if (lowered) {
+        drop_unused_ports(module, lowered, kernel->function->parameters.count);
+        *kernel->function = *lowered;
+        update_merges(kernel, memory);
+        return;
+    }
     kernel->keeps_pointers = true;
     diag_warning(module->diag, memory->obstacle.at,
                  "%s, so the C for '%s' runs but cannot be synthesized", memory->obstacle.cause,

@@ -1,7 +1,9 @@
 /* Makes a port of each pointer that cannot change during a launch: one inside a by-value record or
  * inside a device variable that the kernel leaves alone, and a texture's texels.
  *
- *   k(Matrix m) { m.data[i] }    =>    k(Matrix m, float *m_data = m.data) { m_data[i] } */
+ *   k(Matrix m) { m.data[i] }    =>    k(Matrix m, float *m_data = m.data) { m_data[i] }
+ *
+ * In a helper's variant a call takes the place of the launch, and the caller evaluates bindings. */
 #include "ir/query.h"
 #include "passes/inline/tidy.h"
 #include "passes/inline/usage.h"
@@ -11,7 +13,7 @@
 enum { MAX_PORTS_PER_ARRAY = 16 };
 
 typedef struct {
-    Function *kernel;
+    Function *function;
     Usages usages;
     VECTOR(Usages) callees;
 } Binder;
@@ -63,16 +65,16 @@ static const char *path_name(Arena *arena, const Expr *path) {
     return base;
 }
 
-static Expr *bound_parameter(const Builder *b, Function *kernel, const char *name, Expr *value) {
+static Expr *bound_parameter(const Builder *b, Function *function, const char *name, Expr *value) {
     Expr *binding = in_source_terms(b, value);
-    for (size_t i = 0; i < kernel->parameters.count; i++) {
-        Var *parameter = kernel->parameters.at[i];
+    for (size_t i = 0; i < function->parameters.count; i++) {
+        Var *parameter = function->parameters.at[i];
         if (parameter->binding && expr_equal(parameter->binding, binding))
             return var_expr(b, parameter);
     }
     Var *parameter = new_var(b, name, value->type, STORAGE_PARAMETER);
     parameter->binding = binding;
-    PUSH(b->module->arena, kernel->parameters, parameter);
+    PUSH(b->module->arena, function->parameters, parameter);
     return var_expr(b, parameter);
 }
 
@@ -87,7 +89,7 @@ static Expr *bind_texture(const Builder *b, Expr *expr, void *context) {
     Arena *arena = b->module->arena;
     const char *name = arena_printf(arena, "%s_texture", path_name(arena, handle));
     Expr *descriptor = deref_expr(b, rebuild_expr(b, expr, &handle));
-    return address_expr(b, bound_parameter(b, binder->kernel, name, descriptor));
+    return address_expr(b, bound_parameter(b, binder->function, name, descriptor));
 }
 
 /* The outermost step of a path whose subscript is not a constant; NULL if there is none. */
@@ -116,7 +118,7 @@ static Expr *with_subscript(const Builder *b, Expr *path, const Expr *step, Expr
 static Expr *port_for(const Builder *b, Binder *binder, Expr *path) {
     Expr *step = variable_step(path);
     if (!step)
-        return bound_parameter(b, binder->kernel, path_name(b->module->arena, path), path);
+        return bound_parameter(b, binder->function, path_name(b->module->arena, path), path);
     ExprVector ports = {0};
     for (uint64_t i = 0; i < step->index.base->type->length; i++) {
         Expr *port = port_for(b, binder, with_subscript(b, path, step, i32_expr(b, (int32_t)i)));
@@ -199,24 +201,24 @@ void copy_changed_parameters(Module *module, Function *function) {
     function->body = entry;
 }
 
-static Binder new_binder(Module *module, Function *kernel) {
-    copy_changed_parameters(module, kernel);
-    tidy_function(module, kernel);
-    Binder binder = {kernel, find_usages(module->arena, &kernel->body)};
-    FunctionVector functions = reachable_functions(module->arena, kernel);
+static Binder new_binder(Module *module, Function *function) {
+    copy_changed_parameters(module, function);
+    tidy_function(module, function);
+    Binder binder = {function, find_usages(module->arena, &function->body)};
+    FunctionVector functions = reachable_functions(module->arena, function);
     for (size_t i = 0; i + 1 < functions.count; i++)
         PUSH(module->arena, binder.callees, find_usages(module->arena, &functions.at[i]->body));
     return binder;
 }
 
-void bind_ports(Module *module, Function *kernel) {
-    Builder b = {module, NULL, kernel->at};
-    Binder binder = new_binder(module, kernel);
-    rewrite_exprs(&b, kernel->body, bind_texture, &binder);
-    tidy_function(module, kernel);
+void bind_ports(Module *module, Function *function) {
+    Builder b = {module, NULL, function->at};
+    Binder binder = new_binder(module, function);
+    rewrite_exprs(&b, function->body, bind_texture, &binder);
+    tidy_function(module, function);
 
-    binder = new_binder(module, kernel);
-    rewrite_exprs(&b, kernel->body, bind_pointer, &binder);
-    expand_stmts(module, &kernel->body, bind_copy, &binder);
-    list_array_values(module, kernel->body);
+    binder = new_binder(module, function);
+    rewrite_exprs(&b, function->body, bind_pointer, &binder);
+    expand_stmts(module, &function->body, bind_copy, &binder);
+    list_array_values(module, function->body);
 }

@@ -85,7 +85,10 @@ static Expr *lower_argument(const Builder *b, Lowering *lowering, Expr *argument
 static Expr *lower_operands(const Builder *b, Lowering *lowering, Expr *expr) {
     size_t count = expr_operand_count(expr);
     Expr **operands = NEW_ARRAY(b->module->arena, Expr *, count);
-    bool changed = type_holds_pointer(expr->type);
+    Function *callee = expr->kind == EXPR_CALL && expr->call.function
+                           ? map_get(lowering->callees, expr->call.function)
+                           : NULL;
+    bool changed = callee || type_holds_pointer(expr->type);
     for (size_t i = 0; i < count; i++) {
         Expr *operand = expr_operand(expr, i);
         operands[i] = (expr->kind == EXPR_CALL ? lower_argument : lower_expr)(b, lowering, operand);
@@ -95,6 +98,8 @@ static Expr *lower_operands(const Builder *b, Lowering *lowering, Expr *expr) {
         return expr;
     Expr *model = copy_expr(b, expr);
     model->type = lowered_type(lowering, expr->type);
+    if (callee)
+        model->call.function = callee;
     if (expr->kind == EXPR_MEMBER)
         model->member.field = lowered_field(lowering, expr->member.base->type, expr->member.field);
     return rebuild_expr(b, model, operands);
