@@ -12,11 +12,10 @@ Type *lowered_type(Lowering *lowering, Type *type) {
         return type_scalar(types, SCALAR_I64);
     if (type->kind == TYPE_ARRAY)
         return type_array(types, lowered_type(lowering, type->element), type->length);
-    Type *record = map_get(lowering->records, type);
-    if (record)
-        return record;
+    if (type->without_pointers)
+        return type->without_pointers;
     const char *name = arena_printf(types->arena, "%s_data", type->name);
-    record = type_record(types, name, type->size, type->alignment);
+    Type *record = type_record(types, name, type->size, type->alignment);
     record->is_union = type->is_union;
     for (size_t i = 0; i < type->fields.count; i++) {
         const Field *old = type->fields.at[i];
@@ -25,7 +24,7 @@ Type *lowered_type(Lowering *lowering, Type *type) {
         field->bit_offset = old->bit_offset;
         field->bit_width = old->bit_width;
     }
-    map_put(lowering->records, type, record);
+    type->without_pointers = record;
     return record;
 }
 

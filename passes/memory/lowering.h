@@ -12,8 +12,7 @@ typedef struct {
     Function *function;
     Kernel *kernel; /* NULL in a helper, whose pointer parameters keep their types */
     Memory *memory;
-    Map *records;       /* a record that holds pointers, to its twin that holds integers */
-    const Map *callees; /* a function, to the lowered one that takes such twins */
+    const Map *callees; /* a helper's variant, to its lowered copy */
     Map registers;      /* a pointer variable to the integers that replace it */
     int32_t selectors;
 } Lowering;

@@ -20,7 +20,6 @@ typedef struct {
     Map callable; /* a helper to what calls of it use instead: itself, or its variant */
     Map lowered;  /* a variant to its lowered copy; the variant stays as it is, to be inlined */
     Map moved;    /* pointer parameters that reach beyond their first element */
-    Map records;
 } Pass;
 
 typedef struct {
@@ -158,7 +157,7 @@ static Function *lower_prepared(Pass *pass, const Function *function, Memory *me
     Module *module = pass->module;
     Function *copy = copy_function(module, function);
     Lowering lowering = {module, pass->options,  copy,           kernel,
-                         memory, &pass->records, &pass->lowered, {module->arena}};
+                         memory, &pass->lowered, {module->arena}};
     if (!memory->obstacle.cause)
         lay_out_objects(&lowering);
     if (!memory->obstacle.cause)
@@ -218,7 +217,7 @@ static void update_merges(Kernel *kernel, const Memory *memory) {
 
 void lower_pointers(Module *module, Kernel *kernel, const PassOptions *options) {
     Map empty = {module->arena};
-    Pass pass = {module, options, empty, empty, empty, empty, empty};
+    Pass pass = {module, options, empty, empty, empty, empty};
     Function *prepared = copy_function(module, kernel->function);
     Memory *memory = prepare(&pass, prepared);
     if (!memory)
