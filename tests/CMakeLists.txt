@@ -5,6 +5,8 @@ if(CUDAC2C_REQUIRE_TEST_TOOLS)
   set(required REQUIRED)
 endif()
 
+add_subdirectory(verify)
+
 find_library(CMOCKA_LIBRARY cmocka ${required})
 find_path(CMOCKA_INCLUDE_DIR cmocka.h ${required})
 if(CMOCKA_LIBRARY AND CMOCKA_INCLUDE_DIR)
