@@ -61,7 +61,8 @@ def test_differences(cudac2c):
     result = verify(cudac2c, "differences.cu", "--target", "cpu")
     assert_messages(result, PROGRAMS / "differences.cu")
     assert "'stray_write', launch 12: argument out[900] is 6 on cpu but 0" in result.stderr
-    assert_verdict(result, "FAILED", "'third_launch', launch 3", "10 of 13 launches")
+    assert "launch 13: argument large[1000000] is 7 on cpu but 0" in result.stderr
+    assert_verdict(result, "FAILED", "'third_launch', launch 3", "11 of 14 launches")
 
 
 @pytest.mark.parametrize("target", ["cpu", "hls"])

@@ -29,6 +29,7 @@ typedef struct {
     bool is_write;
     /* The rest starts as zeros, and belongs to `verify`. */
     bool precedes_atomic;
+    bool is_simple; /* plain, and in a run that keeps history */
     uint32_t number;
     uintptr_t base; /* of the object that it last touched */
     size_t size;

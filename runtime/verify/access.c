@@ -70,6 +70,7 @@ static __attribute__((noinline)) bool find_object(Site *site, const void *addres
     site->base = (uintptr_t)watch->base;
     site->size = watch->size;
     site->watch = watch;
+    site->is_simple = keeps_history && site->kind == ACCESS_PLAIN && watch->kind != WATCH_UNCHECKED;
     return true;
 }
 
@@ -170,8 +171,9 @@ static bool changes_nothing(const Site *site, const unsigned char *address, size
     return false;
 }
 
-INLINED void *check(Site *site, void *address, size_t size, const void *origin, bool is_write,
-                    Bits value) {
+static __attribute__((noinline)) void *check(Site *site, void *address, size_t size,
+                                             const void *origin, Bits value) {
+    bool is_write = site->is_write;
     size_t offset = (uintptr_t)address - site->base;
     if (offset >= site->size || size > site->size - offset) {
         if (size == 0 || (uintptr_t)address - cudac2c_reference.stack_base < FIBER_STACK_BYTES)
@@ -210,12 +212,63 @@ INLINED void *check(Site *site, void *address, size_t size, const void *origin, 
     return address;
 }
 
+/* Nearly all accesses are plain, to whole words that are in the history already, and ordered by
+ * barriers alone. The two hooks settle those without a call, and leave any other to `check`. */
+
+INLINED Cell *familiar_cells(const Site *site, const void *address, size_t size, bool is_write) {
+    size_t offset = (uintptr_t)address - site->base;
+    if (offset >= site->size || size > site->size - offset || (offset | size) % (1 << WORD_SHIFT) ||
+        offset % PAGE_BYTES + size > PAGE_BYTES || !site->is_simple || !site->watch->pages)
+        return NULL;
+    const Page *page = site->watch->pages[offset / PAGE_BYTES];
+    if (!page || !page->shift || (is_write && !page->versions))
+        return NULL;
+    return &page->cells[offset % PAGE_BYTES >> WORD_SHIFT];
+}
+
+INLINED bool is_settled(Record earlier) {
+    const Ordering *now = &cudac2c_ordering;
+    return earlier.epoch >= now->block_start &&
+           (earlier.epoch < now->barrier || earlier.thread == cudac2c_reference.thread);
+}
+
+/* As is_ordered, but a warp operation or a fence does not count. */
+INLINED bool is_harmless(Record earlier, bool is_shared) {
+    return earlier.epoch < (is_shared ? cudac2c_ordering.block_start : 1) || is_settled(earlier);
+}
+
 void *cudac2c_verify_read(Site *site, void *address, Bits size, const void *origin) {
-    return check(site, address, size, origin, false, 0);
+    Cell *cell = familiar_cells(site, address, size, false);
+    if (!cell)
+        return check(site, address, size, origin, 0);
+    bool is_shared = site->watch->kind == WATCH_SHARED;
+    Record now = {cudac2c_ordering.epoch, cudac2c_reference.thread, .site = site->number};
+    for (const Cell *end = cell + (size >> WORD_SHIFT); cell != end; cell++) {
+        if (!((!is_shared && !cell->write.epoch) || is_settled(cell->write)) ||
+            cell->last_read.is_atomic || cell->earlier_read.is_atomic)
+            return check(site, address, size, origin, 0);
+        if (is_harmless(cell->earlier_read, is_shared))
+            cell->earlier_read = cell->last_read;
+        else if (cudac2c_ordering.has_more_than_barriers)
+            return check(site, address, size, origin, 0);
+        cell->last_read = now;
+    }
+    return address;
 }
 
 void *cudac2c_verify_write(Site *site, void *address, Bits size, const void *origin, Bits value) {
-    return check(site, address, size, origin, true, value);
+    Cell *cell = familiar_cells(site, address, size, true);
+    if (!cell || size != sizeof(uint32_t) || site->width != size)
+        return check(site, address, size, origin, value);
+    bool is_shared = site->watch->kind == WATCH_SHARED;
+    if (!is_harmless(cell->write, is_shared) || !is_harmless(cell->last_read, is_shared) ||
+        !is_harmless(cell->earlier_read, is_shared))
+        return check(site, address, size, origin, value);
+    bool is_silent = memcmp(address, &(uint32_t){(uint32_t)value}, sizeof(uint32_t)) == 0 &&
+                     (!is_shared || cell->write.epoch >= cudac2c_ordering.block_start);
+    cell->write = (Record){cudac2c_ordering.epoch, cudac2c_reference.thread, .is_silent = is_silent,
+                           .site = site->number};
+    return address;
 }
 
 void *cudac2c_verify_local(Site *site, void *address, Bits size, const void *origin, Bits extent) {

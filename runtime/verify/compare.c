@@ -20,7 +20,7 @@ static Versions *versions_at(const Watch *watch, size_t offset) {
 
 static unsigned char expected_byte(const Watch *watch, size_t offset) {
     const Versions *versions = versions_at(watch, offset);
-    return versions ? versions->expected[offset % PAGE_BYTES] : watch->before[offset];
+    return versions ? versions->expected[offset % PAGE_BYTES] : watch->base[offset];
 }
 
 static bool is_exempt(const Watch *watch, size_t offset) {

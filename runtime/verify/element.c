@@ -83,7 +83,7 @@ static bool bind_pointers_of(const Watch *watch) {
     for (size_t i = 0; i < count; i++) {
         Text name =
             watch->name && count == 1 ? view.name : format_text("%s[%zu]", view.name.text, i);
-        has_bound |= bind_pointers_in(watch->before + view.offset + i * view.layout->size,
+        has_bound |= bind_pointers_in(watch->base + view.offset + i * view.layout->size,
                                       view.layout, name.text, false);
     }
     return has_bound;

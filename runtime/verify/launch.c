@@ -5,6 +5,7 @@
 #include "runtime/verify/finding.h"
 #include "runtime/verify/heap.h"
 #include "runtime/verify/ordering.h"
+#include "runtime/verify/snapshot.h"
 #include "runtime/verify/verdict.h"
 
 #include <stdio.h>
@@ -176,7 +177,9 @@ static cudaError_t run_both(Trial *trial) {
         trial->exempt_bytes += cudac2c_exempt_differences();
 
     cudac2c_restore(VERSION_BEFORE);
+    cudac2c_guard_snapshots();
     error = run(trial, TARGET);
+    cudac2c_unguard_snapshots();
     if (error) {
         cudac2c_report_error(NULL, "%s on %s", describe_error(error),
                              trial->versions->modules[TARGET]->target);

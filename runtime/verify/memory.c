@@ -2,6 +2,7 @@
 
 #include "runtime/api/device.h"
 #include "runtime/verify/heap.h"
+#include "runtime/verify/snapshot.h"
 #include "runtime/verify/verdict.h"
 
 #include <search.h>
@@ -37,7 +38,7 @@ static Chunk *take_chunk(size_t bytes) {
 
 static Chunk *open_chunk;
 
-static void *reserve(size_t bytes) {
+void *cudac2c_reserve(size_t bytes) {
     bytes = (bytes + sizeof(max_align_t) - 1) / sizeof(max_align_t) * sizeof(max_align_t);
     if (bytes > CHUNK_BYTES / 2)
         return take_chunk(bytes)->data;
@@ -48,7 +49,7 @@ static void *reserve(size_t bytes) {
 }
 
 void *cudac2c_scratch(size_t bytes) {
-    return memset(reserve(bytes), 0, bytes);
+    return memset(cudac2c_reserve(bytes), 0, bytes);
 }
 
 /* Chunks of odd sizes that a whole launch had no use for are given back. */
@@ -125,11 +126,13 @@ Watch *cudac2c_watch(const void *address) {
     Watch *watch = cudac2c_find_watch(address), found;
     if (watch || !find_object(address, &found))
         return watch;
-    watch = reserve(sizeof *watch);
+    watch = cudac2c_reserve(sizeof *watch);
     *watch = found;
     const HeapBlock *block = cudac2c_heap_find(address);
+    const Cudac2cRegion *region = cudac2c_find_region(address);
     if (watch->kind == WATCH_GLOBAL && !(block && block->is_new))
-        watch->before = memcpy(reserve(watch->size), watch->base, watch->size);
+        cudac2c_begin_snapshot(
+            watch, region && (region->kind == REGION_DEVICE || region->kind == REGION_ARRAY));
     tsearch(watch, &watch_tree, compare_watches);
     watch->next = watches;
     return watches = watch;
@@ -142,7 +145,7 @@ Watch *cudac2c_all_watches(void) {
 Page *cudac2c_add_page(Watch *watch, size_t offset) {
     if (!watch->pages)
         watch->pages = cudac2c_scratch((watch->size / PAGE_BYTES + 1) * sizeof(Page *));
-    Page *page = reserve(sizeof *page);
+    Page *page = cudac2c_reserve(sizeof *page);
     *page = (Page){watch, offset / PAGE_BYTES * PAGE_BYTES, .shift = WORD_SHIFT};
     page->cells = cudac2c_scratch(((page_size(page) - 1) / (1 << WORD_SHIFT) + 1) * sizeof(Cell));
     cudac2c_note_progress();
@@ -150,7 +153,7 @@ Page *cudac2c_add_page(Watch *watch, size_t offset) {
 }
 
 void cudac2c_split_page(Page *page) {
-    Cell *cells = reserve(page_size(page) * sizeof(Cell));
+    Cell *cells = cudac2c_reserve(page_size(page) * sizeof(Cell));
     for (size_t i = 0; i < page_size(page); i++)
         cells[i] = page->cells[i >> WORD_SHIFT];
     page->cells = cells;
@@ -159,6 +162,7 @@ void cudac2c_split_page(Page *page) {
 
 /* A page that only a later run writes is expected to stay as it was. */
 void cudac2c_mark_dirty(Page *page) {
+    cudac2c_snapshot_page(page);
     page->versions = cudac2c_scratch(sizeof(Versions));
     memcpy(page->versions->expected, page->watch->before + page->offset, page_size(page));
     page->next_dirty = dirty_pages;
@@ -180,7 +184,7 @@ static unsigned char *version_of(const Page *page, Version version) {
 void cudac2c_save(Version version) {
     for (Page *page = dirty_pages; page; page = page->next_dirty) {
         if (version == VERSION_ACTUAL)
-            page->versions->actual = reserve(PAGE_BYTES);
+            page->versions->actual = cudac2c_reserve(PAGE_BYTES);
         memcpy(version_of(page, version), page->watch->base + page->offset, page_size(page));
     }
 }
@@ -188,17 +192,6 @@ void cudac2c_save(Version version) {
 void cudac2c_restore(Version version) {
     for (Page *page = dirty_pages; page; page = page->next_dirty)
         memcpy(page->watch->base + page->offset, version_of(page, version), page_size(page));
-}
-
-void cudac2c_find_stray_writes(void) {
-    for (Watch *watch = watches; watch; watch = watch->next)
-        for (size_t at = 0; watch->before && at < watch->size; at += PAGE_BYTES) {
-            const Page *page = watch->pages ? watch->pages[at / PAGE_BYTES] : NULL;
-            size_t size = watch->size - at < PAGE_BYTES ? watch->size - at : PAGE_BYTES;
-            if (!(page && page->versions) &&
-                memcmp(watch->base + at, watch->before + at, size) != 0)
-                cudac2c_mark_dirty(page_at(watch, at));
-        }
 }
 
 void cudac2c_drop_freed_memory(void) {

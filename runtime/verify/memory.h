@@ -53,14 +53,17 @@ typedef struct Watch {
     const Cudac2cLayout *layout; /* of a variable's element, or NULL */
     Page **pages;                /* NULL until one is touched, and so is each entry */
     unsigned char *before;       /* its bytes before the launch; NULL if it is not compared */
+    bool *saved_frames;          /* which parts of `before` are filled in; NULL if all are */
     struct Binding *bindings;    /* see element.h */
     struct Watch *next;
 } Watch;
 
 /* Zeroed memory that lasts until cudac2c_forget_memory. Exits if there is none. */
 void *cudac2c_scratch(size_t bytes);
+/* Likewise, but not zeroed. */
+void *cudac2c_reserve(size_t bytes);
 
-/* The object that holds `address`, or NULL. The first call for an object saves its bytes. */
+/* The object that holds `address`, or NULL. The first call for an object begins its snapshot. */
 Watch *cudac2c_watch(const void *address);
 /* Likewise, but only if it is watched already. */
 Watch *cudac2c_find_watch(const void *address);
@@ -85,8 +88,6 @@ typedef enum { VERSION_BEFORE, VERSION_EXPECTED, VERSION_ACTUAL } Version;
 /* These copy the dirty pages from and to the program's memory. */
 void cudac2c_save(Version version);
 void cudac2c_restore(Version version);
-/* Marks as dirty the other pages that the target has changed. */
-void cudac2c_find_stray_writes(void);
 /* Takes the memory that the target has freed out of all comparisons. */
 void cudac2c_drop_freed_memory(void);
 void cudac2c_forget_memory(void);

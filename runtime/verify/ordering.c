@@ -71,6 +71,7 @@ static void share_among(uint32_t (*known)[WARP_SIZE], uint32_t lanes, uint32_t n
 
 void cudac2c_order_warp(unsigned warp, uint32_t lanes) {
     uint32_t now = next_epoch();
+    cudac2c_ordering.has_more_than_barriers = true;
     if (lanes == UINT32_MAX)
         cudac2c_ordering.warp_barriers[warp] = now;
     else
@@ -97,7 +98,7 @@ void cudac2c_order_release(void) {
             later(lanes[lane], later(seen[thread][lane], cudac2c_ordering.warp_barriers[warp]));
     block->released[thread] = next_epoch();
     block->all_released = cudac2c_ordering.barrier;
-    cudac2c_ordering.has_finer_order = true;
+    cudac2c_ordering.has_more_than_barriers = cudac2c_ordering.has_finer_order = true;
 }
 
 /* Each release has begun a new epoch, so all that is released is below the current one. */

@@ -16,6 +16,7 @@ typedef struct {
     uint32_t epoch;
     uint32_t block_start, barrier;
     uint32_t warp_barriers[MAX_WARPS];
+    bool has_more_than_barriers;
     bool has_finer_order; /* there has been a fence, or a warp operation of only some lanes */
 } Ordering;
 

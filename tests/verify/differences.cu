@@ -62,6 +62,10 @@ __global__ void stray_write(int *out) {
     out[EITHER(0, 900)] = EITHER(0, 6);
 }
 
+__global__ void stray_write_far_away(int *large) {
+    large[EITHER(5000, 1000000) + 100000 * blockIdx.x] = EITHER(0, 7);
+}
+
 __global__ void within_tolerance(void *untyped) {
     ((float *)untyped)[3] = EITHER(1.0f, 1.000001f);
 }
@@ -88,6 +92,10 @@ int main(void) {
     beside_atomics<<<1, 32>>>(zeros<unsigned>(), zeros<int>(), zeros<int>());
     wrong_sum<<<1, 256>>>(zeros<float>());
     stray_write<<<1, 1>>>(zeros<int>());
+    int *large;
+    cudaMalloc(&large, 8 << 20);
+    cudaMemset(large, 0, 8 << 20);
+    stray_write_far_away<<<4, 1>>>(large);
     within_tolerance<<<1, 1>>>(zeros<float>());
     return 0;
 }
