@@ -14,7 +14,7 @@ typedef struct {
     const Stmt *attempt; /* a lock's atomic */
 } Spin;
 
-Spin classify_loop(Facts *facts, Stmt *loop);
+Spin classify_loop(Facts *facts, Stmt *stmt);
 
 /* Where the statement writes memory that is not its target: an atomic's cell, or a callee's. */
 Place side_written(Facts *facts, const Stmt *stmt);

@@ -24,7 +24,7 @@ static StringVector field_texts(Emitter *em, Expr *aggregate) {
     if (!record->fields.count)
         PUSH(em->arena, items, record->size > 1 ? "{0}" : "0");
     for (size_t i = 0; i < record->fields.count && !(record->is_union && i); i++)
-        if (!is_overlaid(record, record->fields.at[i]))
+        if (record->fields.at[i]->type->size && !is_overlaid(record, record->fields.at[i]))
             PUSH(em->arena, items, nested_text(em, aggregate, i, record->fields.at[i]->type));
     return items;
 }
