@@ -154,7 +154,8 @@ def test_simple_pointers_leave_no_trace(cudac2c, tmp_path):
     source.write_text("""\
 struct Matrix { int width; float *data; };
 __device__ void bump(float2 &v) { __syncthreads(); v.x += 1; }
-__global__ void k(Matrix m, int y, int k) {
+__global__ void k(Matrix m, int y) {
+    const unsigned k = threadIdx.x % 4;
     __shared__ float tile[8][8];
     extern __shared__ float pool[];
     float *row = tile[y];

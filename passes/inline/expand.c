@@ -117,7 +117,7 @@ static Expr *as_expression(const Builder *b, Expansion *pass, Expr *call) {
         bool can_move = usage->reads <= 1 && type_is_scalar(argument->type);
         if (usage->escapes || !(can_move || expr_is_cheap(argument)))
             return NULL;
-        map_put(&values, callee->parameters.at[i], spanning_pointer(b, argument));
+        map_put(&values, callee->parameters.at[i], argument);
     }
     charge(pass, call);
     return expand_expr(b, pass, substitute(b, copy_body(b, callee).first->value, &values));

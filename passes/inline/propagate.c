@@ -1,6 +1,6 @@
 /* Replaces a temporary or a pointer that is set once by its value.
  *
- *   float *row = tile[y + 1]; row[k]    =>    int row_at = y + 1; tile[row_at][k]
+ *   float *row = tile[y + 1]; row[k]    =>    int row_at = y + 1; (&tile[row_at][0])[k]
  *
  * Sound because no operand of the value changes before the last read. A subscript that would, or
  * that is costly to repeat, gets a variable of its own. */
@@ -73,19 +73,6 @@ bool expr_is_cheap(const Expr *expr) {
     return false;
 }
 
-static bool is_first_element(const Expr *expr) {
-    return expr->kind == EXPR_INDEX && expr_is_int(expr->index.index, 0);
-}
-
-Expr *spanning_pointer(const Builder *b, Expr *pointer) {
-    if (pointer->kind != EXPR_ADDRESS || !is_first_element(pointer->unary.operand))
-        return pointer;
-    Expr *row = pointer->unary.operand->index.base;
-    if (is_pointer(row) || !is_first_element(row))
-        return pointer;
-    return cast_expr(b, pointer->type, address_expr(b, row));
-}
-
 static bool is_stable(const Candidate *candidate, const Expr *expr);
 
 static bool address_is_stable(const Candidate *candidate, const Expr *lvalue) {
@@ -143,7 +130,7 @@ static Expr *pin_lvalue(const Builder *b, const Candidate *candidate, Expr *lval
 /* The pointer in a form that can be repeated, with its subscripts saved; NULL if there is none. */
 static Expr *pin_pointer(const Builder *b, const Candidate *candidate, Expr *pointer) {
     if (is_repeatable(candidate, pointer))
-        return spanning_pointer(b, pointer);
+        return pointer;
     if (pointer->kind != EXPR_ADDRESS && pointer->kind != EXPR_CAST && pointer->kind != EXPR_BINARY)
         return NULL;
     Expr *base = expr_operand(pointer, 0);

@@ -15,10 +15,6 @@ bool prune_dead_code(Module *module, Function *function);
 /* Whether repeating `expr` costs no arithmetic, other than on an address, and no memory access. */
 bool expr_is_cheap(const Expr *expr);
 
-/* &a[0][0] commonly stands for all of `a`, so indexing it must not fold to a[0][i]. Gives such a
- * pointer as a cast of &a[0], and any other as it is. */
-Expr *spanning_pointer(const Builder *b, Expr *pointer);
-
 /* C has no array values, so one that is chosen by ?: or is an item of an aggregate becomes a list
  * of its elements. */
 void list_array_values(Module *module, StmtList body);

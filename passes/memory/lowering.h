@@ -20,6 +20,9 @@ typedef struct {
 /* primitives.c: turns memcpy and memset into assignments and loops. */
 void expand_memory_primitives(Module *module, Function *function);
 
+/* rows.c: indexes a row directly where a pointer to it provably stays inside it. */
+void keep_rows(Module *module, Function *function);
+
 /* ports.c: replaces each pointer that is fixed for a whole call by a parameter with a binding. */
 void bind_ports(Module *module, Function *function);
 /* Gives the body a local copy of each parameter that holds a pointer and may change. */

@@ -28,13 +28,11 @@ typedef struct {
     Map calls;
 } Misfits;
 
-/* Whether a callee that walks from this address stays inside the innermost array. */
-static bool stays_in_array(const Builder *b, Expr *argument) {
-    Expr *element = argument->kind == EXPR_ADDRESS ? argument->unary.operand : NULL;
-    if (!element || element->kind != EXPR_INDEX)
-        return false;
-    return element->index.base->kind == EXPR_MEMBER ||
-           (expr_is_int(element->index.index, 0) && spanning_pointer(b, argument) == argument);
+/* Whether a callee that walks from this address stays in the innermost array. A row may be the
+ * start of several, so it does not count. */
+static bool is_in_field_array(const Expr *argument) {
+    const Expr *element = argument->kind == EXPR_ADDRESS ? argument->unary.operand : NULL;
+    return element && element->kind == EXPR_INDEX && element->index.base->kind == EXPR_MEMBER;
 }
 
 static bool argument_fits(Misfits *misfits, Expr *argument, const Var *parameter) {
@@ -49,8 +47,7 @@ static bool argument_fits(Misfits *misfits, Expr *argument, const Var *parameter
     if (!set_has(&misfits->pass->moved, parameter))
         return true;
     target->object->is_moved = true;
-    return !target->field &&
-           (target->dimensions <= 1 || stays_in_array(&(Builder){misfits->pass->module}, argument));
+    return !target->field && (target->dimensions <= 1 || is_in_field_array(argument));
 }
 
 static bool mentions_flat_device_variable(const Memory *memory, Function *helper) {
@@ -119,6 +116,7 @@ static Memory *prepare(Pass *pass, Function *function) {
         bind_ports(module, function);
         copy_changed_parameters(module, function);
         tidy_function(module, function);
+        keep_rows(module, function);
 
         Misfits misfits = {pass, analyze_memory(module, function), {module->arena}};
         visit_stmts(function->body, (Visitor){NULL, note_misfit, &misfits});
