@@ -41,12 +41,13 @@ static Place either(Place a, Place b) {
     return (Place){a.spaces | b.spaces, a.object == b.object ? a.object : NULL};
 }
 
-Place place_of(Facts *facts, const Expr *lvalue) {
+Place accessed_place(Facts *facts, const Expr *lvalue) {
     if (lvalue->kind == EXPR_MEMBER)
-        return place_of(facts, lvalue->member.base);
+        return accessed_place(facts, lvalue->member.base);
     if (lvalue->kind == EXPR_INDEX)
-        return lvalue->index.base->type->kind == TYPE_ARRAY ? place_of(facts, lvalue->index.base)
-                                                            : pointee_of(facts, lvalue->index.base);
+        return lvalue->index.base->type->kind == TYPE_ARRAY
+                   ? accessed_place(facts, lvalue->index.base)
+                   : pointee_of(facts, lvalue->index.base);
     if (lvalue->kind != EXPR_VAR)
         return (Place){SPACE_PRIVATE, NULL};
     Storage storage = lvalue->var->storage;
@@ -62,7 +63,7 @@ Place pointee_of(Facts *facts, const Expr *pointer) {
     if (pointer->kind == EXPR_INT)
         return (Place){0};
     if (pointer->kind == EXPR_ADDRESS)
-        return place_of(facts, pointer->unary.operand);
+        return accessed_place(facts, pointer->unary.operand);
     if (pointer->kind == EXPR_CAST || pointer->kind == EXPR_BINARY)
         return pointee_of(facts, expr_operand(pointer, 0));
     if (pointer->kind == EXPR_SELECT)

@@ -32,7 +32,7 @@ typedef struct {
 
 Facts gather_facts(Module *module, const Function *function);
 
-Place place_of(Facts *facts, const Expr *lvalue);
+Place accessed_place(Facts *facts, const Expr *lvalue);
 Place pointee_of(Facts *facts, const Expr *pointer);
 Spread spread_of(Facts *facts, const Expr *expr);
 /* The expression less its casts, and through every local that is assigned only once. */

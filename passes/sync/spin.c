@@ -57,7 +57,7 @@ static void note_writes(Loop *loop, Stmt *stmt, const Guard *guard) {
              ((Write){stmt, {SPACE_PRIVATE, stmt->declare.var}, value, guard}));
     if (stmt_target(stmt))
         PUSH(arena, loop->writes,
-             ((Write){stmt, place_of(loop->facts, stmt_target(stmt)), value, guard}));
+             ((Write){stmt, accessed_place(loop->facts, stmt_target(stmt)), value, guard}));
     if (side_written(loop->facts, stmt).spaces)
         PUSH(arena, loop->writes, ((Write){stmt, side_written(loop->facts, stmt), NULL, guard}));
     loop->has_fence |= stmt_is_builtin(stmt, BUILTIN_FENCE);
@@ -96,7 +96,7 @@ static bool trace_expr(Expr *expr, void *context) {
         trace->found |= (call_effects(expr) & EFFECT_READ) != 0;
     if (!expr_is_lvalue(expr))
         return !trace->found;
-    Place place = place_of(trace->loop->facts, expr);
+    Place place = accessed_place(trace->loop->facts, expr);
     trace->found |= trace->wanted ? place.object == trace->wanted : !is_private_object(place);
     if (is_private_object(place) && set_add(&trace->seen, place.object))
         for (size_t i = 0; i < trace->loop->writes.count; i++) {
@@ -196,7 +196,7 @@ static bool follow_expr(Expr *expr, void *context) {
     Loop *loop = context;
     if (!expr_is_lvalue(expr))
         return true;
-    Place place = place_of(loop->facts, expr);
+    Place place = accessed_place(loop->facts, expr);
     if (is_private_object(place)) {
         if (set_add(&loop->followed, place.object))
             follow_variable(loop, place.object);

@@ -36,7 +36,7 @@ static bool survey_stmt(Stmt *stmt, void *context) {
 static bool survey_expr(Expr *expr, void *context) {
     const Survey *survey = context;
     if (expr->is_volatile)
-        note_ordered_access(survey, place_of(survey->facts, expr).spaces);
+        note_ordered_access(survey, accessed_place(survey->facts, expr).spaces);
     return true;
 }
 

@@ -35,7 +35,8 @@ static bool find_volatile(Expr *expr, void *context) {
         search_address(expr->unary.operand, cutter);
         return false;
     }
-    cutter->found |= expr->is_volatile && (place_of(cutter->facts, expr).spaces & ~SPACE_PRIVATE);
+    cutter->found |=
+        expr->is_volatile && (accessed_place(cutter->facts, expr).spaces & ~SPACE_PRIVATE);
     return !cutter->found;
 }
 
@@ -77,9 +78,9 @@ static void cut_loop(const Builder *b, Stmt *loop) {
 }
 
 static void cut_simple(Cutter *cutter, const Builder *b, Stmt *stmt) {
-    bool loads_then_stores = stmt->kind == STMT_ASSIGN &&
-                             (expr_effects(stmt->assign.value) & EFFECT_READ) &&
-                             (place_of(cutter->facts, stmt->assign.target).spaces & ~SPACE_PRIVATE);
+    bool loads_then_stores =
+        stmt->kind == STMT_ASSIGN && (expr_effects(stmt->assign.value) & EFFECT_READ) &&
+        (accessed_place(cutter->facts, stmt->assign.target).spaces & ~SPACE_PRIVATE);
     if (loads_then_stores)
         stmt->assign.value = in_lock_step(b, "loaded", stmt->assign.value);
     add_cut(b);

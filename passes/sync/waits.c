@@ -86,7 +86,7 @@ static const Expr *attempt_operand(const Waits *w, const Spin *lock, size_t inde
 }
 
 static bool is_release(const Waits *w, const Spin *lock, const Stmt *stmt) {
-    Place written = stmt->kind == STMT_ASSIGN ? place_of(w->facts, stmt->assign.target)
+    Place written = stmt->kind == STMT_ASSIGN ? accessed_place(w->facts, stmt->assign.target)
                                               : side_written(w->facts, stmt);
     if (stmt == lock->attempt || (written.spaces == SPACE_PRIVATE) ||
         !may_overlap(written, lock->watched))

@@ -181,7 +181,7 @@ static FunctionVector prepare_functions(Emitter *em, FunctionVector roots) {
     FunctionVector functions = reachable_from(em->arena, roots);
     legalize_functions(em, functions);
     for (size_t i = 0; i < functions.count; i++)
-        tidy_function(em, functions.at[i]);
+        shape_function(em, functions.at[i]);
     functions = reachable_from(em->arena, roots);
     find_writable(em, functions);
     if (em->is_fcuda)

@@ -135,7 +135,7 @@ const char *variable_name(Emitter *em, Var *var);
 /* Rewrites what C cannot say directly. It may make new helper functions. */
 void legalize_functions(Emitter *em, FunctionVector functions);
 /* Removes what compilers would warn about, and gives loops the shapes of C's. */
-void tidy_function(Emitter *em, Function *function);
+void shape_function(Emitter *em, Function *function);
 
 /* glue.c */
 

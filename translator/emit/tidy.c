@@ -220,7 +220,7 @@ static void end_with_return(const Builder *b, Function *function) {
     add_return(&block, add_temporary(&block, "nothing", zero));
 }
 
-void tidy_function(Emitter *em, Function *function) {
+void shape_function(Emitter *em, Function *function) {
     Builder b = {em->module, &function->body, function->at};
     rewrite_exprs(&b, function->body, fold_certain, NULL);
     drop_unread(em->module, function);
