@@ -129,20 +129,24 @@ static void explain_by_other_orders(Trial *trial, Differences *differences) {
     trial->exempt_bytes += cudac2c_explain_by_permutation(differences);
 }
 
-static bool is_first_to_differ(const Cudac2cKernel *kernel) {
-    static const Cudac2cKernel **kernels;
-    static size_t count;
-    for (size_t i = 0; i < count; i++)
-        if (kernels[i] == kernel)
-            return false;
-    kernels = cudac2c_resize((void *)kernels, count + 1, sizeof *kernels);
-    kernels[count++] = kernel;
-    return true;
+/* A kernel's differences and pragmas are shown only for the first of its launches to fail. */
+static const Cudac2cKernel **failed_kernels;
+static size_t failed_count;
+
+static bool has_failed_before(const Trial *trial) {
+    for (size_t i = 0; i < failed_count; i++)
+        if (failed_kernels[i] == trial->versions->kernels[TARGET])
+            return true;
+    return false;
 }
 
-/* Each kernel's differences are shown for the first launch that has any. */
+static void note_failed_kernel(const Cudac2cKernel *kernel) {
+    note_pragmas(kernel);
+    failed_kernels = cudac2c_resize((void *)failed_kernels, failed_count + 1, sizeof kernel);
+    failed_kernels[failed_count++] = kernel;
+}
+
 static void compare(Trial *trial) {
-    const Cudac2cKernel *kernel = trial->versions->kernels[TARGET];
     Differences differences = {0};
     cudac2c_drop_freed_memory();
     cudac2c_find_stray_writes();
@@ -150,12 +154,11 @@ static void compare(Trial *trial) {
     if (differences.count && trial->depends_on_order && !trial->findings.has_race)
         explain_by_other_orders(trial, &differences);
     trial->has_failed |= differences.count != 0;
-    if (differences.count && is_first_to_differ(kernel)) {
+    if (differences.count && !has_failed_before(trial)) {
         cudac2c_report_differences(&differences, trial->versions->modules[TARGET]->target);
         cudac2c_note_unwritten_read();
         if (trial->findings.has_error)
             cudac2c_report_note(NULL, "the kernel's own errors, above, may be the cause");
-        note_pragmas(kernel);
     }
     free(differences.at);
 }
@@ -168,10 +171,8 @@ static cudaError_t run_both(Trial *trial) {
     trial->depends_on_order = cudac2c_reference.depends_on_order;
     if (error)
         report_reference_failure(error);
-    if (error || trial->findings.endangers_target) {
-        note_pragmas(trial->versions->kernels[TARGET]);
+    if (error || trial->findings.endangers_target)
         return error;
-    }
     cudac2c_save(VERSION_EXPECTED);
     if (trial->depends_on_order && rerun_reference(trial, ORDER_DESCENDING))
         trial->exempt_bytes += cudac2c_exempt_differences();
@@ -197,7 +198,10 @@ int cudac2c_launch_verified(const Cudac2cVersions *versions, const Cudac2cLaunch
     cudac2c_reference = (ReferenceRun){0};
     cudac2c_bind_arguments(versions->kernels[TARGET], launch);
     cudaError_t error = run_both(&trial);
-    cudac2c_end_launch(trial.has_failed || error, trial.exempt_bytes);
+    trial.has_failed |= error != cudaSuccess;
+    if (trial.has_failed && !has_failed_before(&trial))
+        note_failed_kernel(versions->kernels[TARGET]);
+    cudac2c_end_launch(trial.has_failed, trial.exempt_bytes);
     cudac2c_clear_findings();
     cudac2c_forget_objects();
     cudac2c_forget_memory();
