@@ -59,7 +59,9 @@ Stmt *add_label(const Builder *b, Label *label);
 /* The caller fills the bodies, with builder_into. */
 Stmt *add_if(const Builder *b, Expr *condition);
 Stmt *add_loop(const Builder *b, Expr *condition);
-/* for (counter = 0; counter < end; counter += stride), labelled `name`. */
+/* for (counter = start; counter < end; counter += stride), labelled `name`; and the same from 0. */
+Stmt *add_stepping_loop(const Builder *b, const char *name, Var *counter, Expr *start, Expr *end,
+                        int stride);
 Stmt *add_counted_loop(const Builder *b, const char *name, Var *counter, Expr *end, int stride);
 
 #endif

@@ -123,13 +123,18 @@ Stmt *add_loop(const Builder *b, Expr *condition) {
     return stmt;
 }
 
-Stmt *add_counted_loop(const Builder *b, const char *name, Var *counter, Expr *end, int stride) {
+Stmt *add_stepping_loop(const Builder *b, const char *name, Var *counter, Expr *start, Expr *end,
+                        int stride) {
     Expr *count = var_expr(b, counter);
     add_declare(b, counter, NULL);
-    add_assign(b, count, i32_expr(b, 0));
+    add_assign(b, count, start);
     Stmt *loop = add_loop(b, binary_expr(b, OP_LT, count, end));
     loop->loop.name = name;
     Builder step = builder_into(b, &loop->loop.step);
     add_update(&step, count, OP_ADD, i32_expr(b, stride));
     return loop;
+}
+
+Stmt *add_counted_loop(const Builder *b, const char *name, Var *counter, Expr *end, int stride) {
+    return add_stepping_loop(b, name, counter, i32_expr(b, 0), end, stride);
 }

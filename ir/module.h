@@ -87,6 +87,7 @@ struct Kernel {
     bool blocks_communicate;  /* likewise through global memory, so blocks must not overlap */
     bool takes_locks;         /* a thread may spin until another, or itself, releases a lock */
     bool uses_dynamic_shared;
+    bool is_lanes; /* no kernel of the user's, but a group of lanes, serialized as if a block */
     bool numbers_blocks; /* in 32 bits, to deal them to cores or stages */
     bool keeps_pointers; /* its pointers are C's, not objects and offsets: not synthesizable */
     StringVector result_changing_pragmas; /* "file:line: text" */

@@ -39,6 +39,7 @@ typedef struct Var {
     uint64_t alignment; /* if stricter than the type's, else 0 */
     bool is_temporary;  /* not in the user's source */
     bool is_slots;      /* an array with a private variable's value for each thread */
+    bool is_block_wide; /* a scalar that is one for the block, although thread loops set it */
 
     bool is_constant;   /* DEVICE: __constant__, which kernels cannot write */
     bool is_external;   /* DEVICE: has external linkage. SHARED: exported as a parameter */

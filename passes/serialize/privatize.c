@@ -69,6 +69,7 @@ static void add_slots(Privatizer *p, Var *var, StmtList *declarations) {
     Builder b = {p->b.module, declarations, var->at};
     const BlockBound *bound = &p->kernel->bound;
     Var *array = copy_var(&b, var);
+    array->name = arena_printf(b.module->arena, p->kernel->is_lanes ? "%s" : "%s_block", var->name);
     array->is_slots = true;
     if (p->thread)
         array->type = type_array(&b.module->types, var->type, bound->threads);
@@ -110,7 +111,41 @@ static bool move_declaration(const Builder *b, Stmt *stmt, void *context) {
         return false;
     const Home *home = map_get(&p->homes, stmt->declare.var);
     Place *loop = thread_loop_of(place_of(p->flow, stmt));
-    return loop && (map_get(&p->slots, stmt->declare.var) || loop != home->loop);
+    return loop && home && (map_get(&p->slots, stmt->declare.var) || loop != home->loop);
+}
+
+static bool note_looped(Stmt *stmt, void *usages) {
+    if (stmt->kind == STMT_LOOP)
+        add_stmt_usages(usages, stmt);
+    return stmt->kind != STMT_LOOP;
+}
+
+/* A slot that an inner loop uses, such as a sum, stays in a register while its thread runs. */
+static void cache_slots(Privatizer *p, const Place *place) {
+    Arena *arena = p->flow->arena;
+    Stmt *loop = place->stmt;
+    Usages looped = no_usages(arena), all = stmt_usages(arena, loop);
+    visit_stmts(loop->body, (Visitor){note_looped, NULL, &looped});
+    StmtList loads = {0}, stores = {0};
+    Builder load = {p->b.module, &loads, loop->at}, store = builder_into(&load, &stores);
+    Map registers = {arena};
+    for (size_t i = 0; i < looped.all.count; i++) {
+        Var *var = looped.all.at[i]->var;
+        Expr *slot = map_get(&p->slots, var);
+        /* C does not allow loading a bool that was never set. */
+        if (!slot || !register_of(p->flow, var) || var->type->kind == TYPE_BOOL)
+            continue;
+        Expr *value = var_expr(&load, copy_var(&load, var));
+        map_put(&registers, var, value);
+        if (is_live_at(place->before, var))
+            add_assign(&load, value, slot);
+        if (uses_of(&all, var) & USE_WRITE && is_live_at(place->after, var))
+            add_assign(&store, slot, value);
+    }
+    substitute_stmts(&load, loop->body, &registers);
+    stmts_splice(&loads, loop->body);
+    stmts_splice(&loads, stores);
+    loop->body = loads;
 }
 
 static void redeclare_locals(Privatizer *p) {
@@ -146,6 +181,9 @@ void privatize_variables(Module *module, Kernel *kernel, const PassOptions *opti
         if (home && needs_slot(&p, var, home))
             add_slots(&p, var, &declarations);
     }
+    for (size_t i = 0; i < flow->places.count; i++)
+        if (flow->places.at[i]->stmt->kind == STMT_THREADS)
+            cache_slots(&p, flow->places.at[i]);
     expand_stmts(module, body, move_declaration, &p);
     redeclare_locals(&p);
     substitute_stmts(&p.b, *body, &p.slots);

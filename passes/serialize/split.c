@@ -69,7 +69,9 @@ static bool is_hazardous(Stmt *stmt, bool with_contents) {
 }
 
 static Var *new_poll(const Stretch *s) {
-    return new_var(&s->out, "any_running", scalar_type(&s->out, SCALAR_BOOL), STORAGE_LOCAL);
+    Var *any = new_var(&s->out, "any_running", scalar_type(&s->out, SCALAR_BOOL), STORAGE_LOCAL);
+    any->is_block_wide = true;
+    return any;
 }
 
 static void split_into(Stretch *s, StmtList *list) {

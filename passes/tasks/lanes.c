@@ -1,9 +1,11 @@
-/* A thread loop becomes a loop for each axis of the block, with x innermost. `unroll=U` runs U
- * neighbours along y (or x, in a flat block) side by side, and idles the lanes past the edge:
+/* A thread loop becomes a loop for each axis of the block, with x innermost.
  *
- *   for first in [0, blockDim.y) by U: for x: for lane in [0, U): if (first + lane < blockDim.y) */
+ * `unroll=U` runs U neighbours along y (or x, in a flat block) side by side. Straight code idles
+ * the lanes that are past the edge of the block. Lanes that share a loop run in full groups only,
+ * and the remaining threads then run alone. */
 #include "ir/query.h"
 #include "passes/analysis/uses.h"
+#include "passes/tasks/jam.h"
 #include "passes/tasks/schedule.h"
 #include "passes/tasks/tasks.h"
 
@@ -13,6 +15,13 @@ typedef struct {
     bool for_hardware;
     const Task *task; /* NULL outside any */
 } Expander;
+
+/* The loops round one thread loop's body. */
+typedef struct {
+    Builder inside;
+    Map indices; /* threadIdx to the counters; on the lane axis, to the group's first thread */
+    Stmt *innermost;
+} Nest;
 
 static const char *const LOOP_NAMES[AXES] = {"threads_x", "threads_y", "threads_z"};
 
@@ -39,50 +48,124 @@ static unsigned lane_count(const Expander *e, const Stmt *threads) {
     return e->task->unroll < extent ? e->task->unroll : extent;
 }
 
-static Builder add_lanes(const Builder *b, unsigned lanes, Var *first, Var *index, Expr *extent) {
-    Var *lane = new_index(b, "lane");
-    Stmt *loop = add_counted_loop(b, "lanes", lane, u32_expr(b, lanes), 1);
-    loop->loop.is_lanes = true;
-    loop->loop.hints.unroll = UNROLL_FULLY;
-    Builder inner = builder_into(b, &loop->body);
-    add_assign(&inner, var_expr(b, index),
-               binary_expr(b, OP_ADD, var_expr(b, first), var_expr(b, lane)));
-    return builder_into(b,
-                        &add_if(&inner, binary_expr(b, OP_LT, var_expr(b, index), extent))->body);
-}
-
-static void expand_threads(const Expander *e, Builder b, Stmt *threads) {
-    unsigned lanes = lane_count(e, threads);
-    Map indices = {e->module->arena};
-    Var *lane_index = NULL, *first_lane = NULL;
-    Stmt *innermost = NULL;
+/* The lane axis runs over [start, end) in steps of `lanes`. */
+static Nest add_nest(const Expander *e, Builder b, const Stmt *threads, Expr *start, Expr *end,
+                     unsigned lanes) {
+    Nest nest = {b, {e->module->arena}};
     for (int axis = AXES; axis--;) {
         Var *builtin = e->module->thread_index[axis];
-        Expr *extent = extent_of(e, &b, threads, axis);
+        bool has_lanes = axis == lane_axis(e);
+        Expr *extent = has_lanes ? end : extent_of(e, &b, threads, axis);
         if (expr_is_int(extent, 1)) {
-            map_put(&indices, builtin, u32_expr(&b, 0));
+            map_put(&nest.indices, builtin, u32_expr(&b, 0));
             continue;
         }
-        Var *index = new_index(&b, builtin->name), *counter = index;
-        map_put(&indices, builtin, var_expr(&b, index));
-        unsigned stride = axis == lane_axis(e) ? lanes : 1;
-        if (stride > 1) {
-            lane_index = index;
-            counter = first_lane = new_index(&b, "first_lane");
-        }
-        innermost = add_counted_loop(&b, LOOP_NAMES[axis], counter, extent, (int)stride);
+        unsigned stride = has_lanes ? lanes : 1;
+        Var *counter = new_index(&b, stride > 1 ? "first_lane" : builtin->name);
+        map_put(&nest.indices, builtin, var_expr(&b, counter));
+        nest.innermost =
+            add_stepping_loop(&nest.inside, LOOP_NAMES[axis], counter,
+                              has_lanes ? start : u32_expr(&b, 0), extent, (int)stride);
         if (extent->kind != EXPR_INT)
-            innermost->loop.hints.max_trips = (e->kernel->bound.extent[axis] + stride - 1) / stride;
-        b = builder_into(&b, &innermost->body);
+            nest.innermost->loop.hints.max_trips =
+                (e->kernel->bound.extent[axis] + stride - 1) / stride;
+        nest.inside.list = &nest.innermost->body;
     }
-    if (lane_index)
-        b = add_lanes(&b, lanes, first_lane, lane_index, extent_of(e, &b, threads, lane_axis(e)));
+    return nest;
+}
+
+static void close_nest(const Expander *e, const Nest *nest, StmtList body) {
+    stmts_splice(nest->inside.list, body);
+    if (nest->innermost && e->for_hardware)
+        pipeline_nest(e->module, nest->innermost);
+}
+
+static void run_alone(const Expander *e, const Builder *b, const Stmt *threads, Expr *start) {
+    Nest nest = add_nest(e, *b, threads, start, extent_of(e, b, threads, lane_axis(e)), 1);
+    substitute_stmts(b, threads->body, &nest.indices);
+    close_nest(e, &nest, threads->body);
+}
+
+static bool expand_lane_loop(const Builder *b, Stmt *stmt, void *lanes) {
+    if (stmt->kind == STMT_DECLARE && stmt->declare.var->is_slots) {
+        stmt->declare.var->is_slots = false;
+        stmt->declare.var->banks[0].kind = BANK_COMPLETE;
+    }
+    if (stmt->kind != STMT_THREADS)
+        return false;
+    Var *lane = new_index(b, "lane");
+    Stmt *loop = add_counted_loop(b, "lanes", lane, u32_expr(b, *(unsigned *)lanes), 1);
+    loop->loop.is_lanes = true;
+    loop->loop.hints.unroll = UNROLL_FULLY;
+    loop->body = stmt->body;
+    Map index = {b->module->arena};
+    map_put(&index, b->module->thread_index[0], var_expr(b, lane));
+    substitute_stmts(b, loop->body, &index);
+    return true;
+}
+
+/* A copy of the body, with variables of its own, in which threadIdx.x stands for the lane. */
+static StmtList body_for_lanes(const Expander *e, const Builder *b, const Stmt *threads, Nest *nest,
+                               Expr **thread) {
+    Var *builtin = e->module->thread_index[lane_axis(e)];
+    StmtList body = {0};
+    Builder start = builder_into(b, &body);
+    *thread = var_expr(b, new_index(b, builtin->name));
+    add_assign(&start, *thread,
+               binary_expr(b, OP_ADD, map_get(&nest->indices, builtin),
+                           var_expr(b, e->module->thread_index[0])));
+    map_put(&nest->indices, builtin, *thread);
+    StmtList work = copy_stmts(b, threads->body);
+    Usages usages = list_usages(e->module->arena, work);
+    for (size_t i = 0; i < usages.all.count; i++) {
+        const Usage *usage = usages.all.at[i];
+        if (usage->var->storage == STORAGE_LOCAL && !usage->var->is_slots &&
+            !usage->var->is_block_wide && usage->uses & (USE_WRITE | USE_DECLARE))
+            map_put(&nest->indices, usage->var, var_expr(b, copy_var(b, usage->var)));
+    }
+    substitute_stmts(b, work, &nest->indices);
+    stmts_splice(&body, work);
+    return body;
+}
+
+static bool run_jammed(const Expander *e, const Builder *b, const Stmt *threads, unsigned lanes) {
+    StmtList code = {0};
+    Expr *extent = extent_of(e, b, threads, lane_axis(e)), *thread;
+    Expr *grouped =
+        binary_expr(b, OP_SUB, extent, binary_expr(b, OP_REM, extent, u32_expr(b, lanes)));
+    Nest nest = add_nest(e, builder_into(b, &code), threads, u32_expr(b, 0), grouped, lanes);
+    StmtList body = body_for_lanes(e, b, threads, &nest, &thread);
+    if (!jam_lanes(e->module, e->kernel, &body, lanes))
+        return false;
+    expand_stmts(e->module, &body, expand_lane_loop, &lanes);
+    close_nest(e, &nest, body);
+    stmts_splice(b->list, code);
+    run_alone(e, b, threads, grouped);
+    return true;
+}
+
+static void run_side_by_side(const Expander *e, const Builder *b, const Stmt *threads,
+                             unsigned lanes) {
+    Expr *extent = extent_of(e, b, threads, lane_axis(e)), *thread;
+    Nest nest = add_nest(e, *b, threads, u32_expr(b, 0), extent, lanes);
+    StmtList work = body_for_lanes(e, b, threads, &nest, &thread), body = {0};
+    Builder into = builder_into(b, &body);
+    into.list = &add_stmt(&into, STMT_THREADS)->body;
+    stmts_append(into.list, stmts_take_first(&work));
+    add_if(&into, binary_expr(b, OP_LT, thread, extent))->body = work;
+    expand_stmts(e->module, &body, expand_lane_loop, &lanes);
+    close_nest(e, &nest, body);
+}
+
+static void expand_threads(const Expander *e, const Builder *b, Stmt *threads) {
+    unsigned lanes = lane_count(e, threads);
     if (e->task && e->for_hardware)
         bank_split_arrays(e->module, e->task, threads->body, e->module->thread_index[lane_axis(e)]);
-    substitute_stmts(&b, threads->body, &indices);
-    stmts_splice(b.list, threads->body);
-    if (innermost && e->for_hardware)
-        pipeline_nest(e->module, innermost);
+    if (lanes == 1)
+        run_alone(e, b, threads, u32_expr(b, 0));
+    else if (fits_one_pipeline(e->module, threads->body, lanes) ||
+             !run_jammed(e, b, threads, lanes))
+        run_side_by_side(e, b, threads, lanes);
 }
 
 static void expand_list(Expander e, StmtList *list) {
@@ -90,7 +173,7 @@ static void expand_list(Expander e, StmtList *list) {
     *list = (StmtList){0};
     DRAIN_STMTS(stmt, old) {
         if (stmt->kind == STMT_THREADS) {
-            expand_threads(&e, (Builder){e.module, list, stmt->at}, stmt);
+            expand_threads(&e, &(Builder){e.module, list, stmt->at}, stmt);
             continue;
         }
         stmts_append(list, stmt);

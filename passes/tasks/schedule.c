@@ -132,13 +132,17 @@ static bool pipeline_inner(Stmt *stmt, void *module) {
     return false;
 }
 
+bool fits_one_pipeline(Module *module, StmtList body, unsigned lanes) {
+    bool calls_loop = false;
+    visit_stmts(body, (Visitor){NULL, find_call_with_loop, &calls_loop});
+    return !calls_loop && copies_in(module->arena, body) * lanes < TOO_MANY;
+}
+
 void pipeline_nest(Module *module, Stmt *loop) {
     /* The user's own HLS pragmas win. */
     if (contains_kind(loop, STMT_PRAGMA))
         return;
-    bool calls_loop = false;
-    visit_stmts(loop->body, (Visitor){NULL, find_call_with_loop, &calls_loop});
-    if (calls_loop || copies_in(module->arena, loop->body) >= TOO_MANY) {
+    if (!fits_one_pipeline(module, loop->body, 1)) {
         visit_stmts(loop->body, (Visitor){pipeline_inner, NULL, module});
     } else {
         loop->loop.hints.pipeline = true;
@@ -146,13 +150,14 @@ void pipeline_nest(Module *module, Stmt *loop) {
     }
 }
 
-/* FCUDA calls the slots of a private `v` `v_block`. */
+/* The slots of a private `v` answer to `v` as well as to their own name, `v_block`. */
 static bool is_listed(const Task *task, const Var *array) {
-    size_t length = strlen(array->name);
     for (size_t i = 0; i < task->array_split.count; i++) {
-        const char *name = task->array_split.at[i];
-        if (strncmp(name, array->name, length) == 0 &&
-            (!name[length] || (array->is_slots && strcmp(name + length, "_block") == 0)))
+        size_t length = strlen(task->array_split.at[i]);
+        if (strncmp(task->array_split.at[i], array->name, length) != 0)
+            continue;
+        const char *rest = array->name + length;
+        if (!*rest || (array->is_slots && strcmp(rest, "_block") == 0))
             return true;
     }
     return false;
