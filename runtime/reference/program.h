@@ -27,6 +27,7 @@ typedef struct {
     uint8_t form;  /* ValueForm */
     uint8_t width; /* in bytes, if it writes one scalar; otherwise 0 */
     bool is_write;
+    bool uses_result; /* of an atomic */
     /* The rest starts as zeros, and belongs to `verify`. */
     bool precedes_atomic;
     bool is_simple; /* plain, and in a run that keeps history */

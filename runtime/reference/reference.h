@@ -6,6 +6,10 @@
 
 enum { WARP_SIZE = 32, MAX_THREADS = 1024, MAX_WARPS = MAX_THREADS / WARP_SIZE };
 
+#define FOR_LANES(lane, mask)                                                                      \
+    for (uint32_t rest_ = (mask), lane; rest_ && (lane = __builtin_ctz(rest_), 1);                 \
+         rest_ &= rest_ - 1)
+
 /* Any number from ORDER_SHUFFLED up seeds another order. */
 enum { ORDER_ASCENDING, ORDER_DESCENDING, ORDER_SHUFFLED };
 

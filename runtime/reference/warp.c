@@ -3,10 +3,6 @@
 
 #include "driver_types.h"
 
-#define FOR_LANES(lane, mask)                                                                      \
-    for (uint32_t rest_ = (mask), lane; rest_ && (lane = __builtin_ctz(rest_), 1);                 \
-         rest_ &= rest_ - 1)
-
 Bits cudac2c_reference_laneid(void) {
     return cudac2c_reference.thread % WARP_SIZE;
 }

@@ -145,7 +145,8 @@ static void check_atomic(Cell *cell, Site *site, Record now, size_t offset, size
     if (!last.is_atomic && last.thread == now.thread &&
         last.epoch >= cudac2c_ordering.block_start && last.epoch >= cudac2c_ordering.barrier)
         sites[last.site]->precedes_atomic = true;
-    acquire_from(cell);
+    if (site->uses_result)
+        acquire_from(cell);
     if (!is_ordered(cell->write, is_shared))
         conflict(cell->write, site, offset, size, false);
     if (!last.is_atomic && !is_ordered(last, is_shared))
@@ -153,6 +154,10 @@ static void check_atomic(Cell *cell, Site *site, Record now, size_t offset, size
     if (!cell->earlier_read.is_atomic && !is_ordered(cell->earlier_read, is_shared))
         conflict(cell->earlier_read, site, offset, size, false);
     add_read(cell, now, is_shared);
+    /* A thread that sees the result comes after the word's earlier atomics. That is how the last to
+     * take a ticket may reset the counter. */
+    if (site->uses_result && cell->earlier_read.is_atomic)
+        cell->earlier_read = (Record){0};
 }
 
 static bool changes_nothing(const Site *site, const unsigned char *address, size_t size,

@@ -17,6 +17,7 @@ static size_t block_count, block_capacity;
 /* For each thread, and each lane of its warp, the epoch before which it has seen that lane's work.
  */
 static uint32_t seen[MAX_THREADS][WARP_SIZE];
+static uint32_t last_meetings[MAX_WARPS];
 static bool is_seen_used;
 
 static uint32_t acquired[MAX_THREADS], acquired_by_any, acquired_by_all;
@@ -58,14 +59,21 @@ void cudac2c_order_barrier(void) {
 }
 
 /* Each of the lanes comes to know all that any of them knew. */
-static void share_among(uint32_t (*known)[WARP_SIZE], uint32_t lanes, uint32_t now) {
-    uint32_t joined[WARP_SIZE] = {0};
-    for (unsigned lane = 0; lane < WARP_SIZE; lane++)
-        for (unsigned other = 0; lanes >> lane & 1 && other < WARP_SIZE; other++)
-            joined[other] = lanes >> other & 1 ? now : later(joined[other], known[lane][other]);
-    for (unsigned lane = 0; lane < WARP_SIZE; lane++)
-        if (lanes >> lane & 1)
-            memcpy(known[lane], joined, sizeof joined);
+static void share_among(unsigned warp, uint32_t lanes, uint32_t now) {
+    uint32_t(*known)[WARP_SIZE] = &seen[warp * WARP_SIZE], joined[WARP_SIZE] = {0};
+    /* The lanes that met last all know the same, so one of them can stand for the others. */
+    uint32_t alike = lanes & last_meetings[warp];
+    FOR_LANES(lane, lanes & ~(alike & (alike - 1))) {
+        for (unsigned other = 0; other < WARP_SIZE; other++)
+            joined[other] = later(joined[other], known[lane][other]);
+    }
+    FOR_LANES(lane, lanes) {
+        joined[lane] = now;
+    }
+    FOR_LANES(lane, lanes) {
+        memcpy(known[lane], joined, sizeof joined);
+    }
+    last_meetings[warp] = lanes;
     is_seen_used = cudac2c_ordering.has_finer_order = true;
 }
 
@@ -75,14 +83,16 @@ void cudac2c_order_warp(unsigned warp, uint32_t lanes) {
     if (lanes == UINT32_MAX)
         cudac2c_ordering.warp_barriers[warp] = now;
     else
-        share_among(&seen[warp * WARP_SIZE], lanes, now);
+        share_among(warp, lanes, now);
     if (!acquired_by_any)
         return;
     uint32_t *own = &acquired[warp * WARP_SIZE], latest = 0;
-    for (unsigned lane = 0; lane < WARP_SIZE; lane++)
-        latest = lanes >> lane & 1 ? later(latest, own[lane]) : latest;
-    for (unsigned lane = 0; lane < WARP_SIZE; lane++)
-        own[lane] = lanes >> lane & 1 ? latest : own[lane];
+    FOR_LANES(lane, lanes) {
+        latest = later(latest, own[lane]);
+    }
+    FOR_LANES(lane, lanes) {
+        own[lane] = latest;
+    }
 }
 
 void cudac2c_order_release(void) {

@@ -45,6 +45,8 @@ __global__ void last_block_sums(int *parts, unsigned *done, int *total) {
     if (is_last)
         for (int i = threadIdx.x; i < N; i += THREADS)
             atomicAdd(total, parts[i]);
+    if (is_last && threadIdx.x == 1)
+        *done = 0;
 }
 
 __global__ void under_a_lock(int *lock, int *total) {

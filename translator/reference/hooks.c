@@ -86,7 +86,8 @@ static void hook_atomic(Unit *unit, LLVMValueRef atomic) {
     Site traits = {.kind = ACCESS_ATOMIC,
                    .form = is_float_sum ? VALUE_FLOAT : VALUE_UNKNOWN,
                    .width = LLVMStoreSizeOfType(unit->layout, LLVMTypeOf(operand)),
-                   .is_write = true};
+                   .is_write = true,
+                   .uses_result = LLVMGetFirstUse(atomic) != NULL};
     hook(unit, (Access){atomic, 0, size_of(unit, operand), traits});
 }
 

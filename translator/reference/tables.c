@@ -1,6 +1,7 @@
 /* Defines the Cudac2cModule, with an entry point for each kernel, and hides every other symbol. */
 #include "translator/reference/unit.h"
 
+#include <llvm-c/Comdat.h>
 #include <string.h>
 
 enum { MAX_THREADS = 1024, MAX_BLOCK_DEPTH = 64 };
@@ -142,16 +143,24 @@ static void add_variable(Table *table, const PlacedVariable *variable) {
     SET_POINTER(table, Cudac2cVariable, address, variable->slot);
 }
 
+/* Left in its COMDAT group, an inline function would be merged with the host's of that name. */
+static void hide(LLVMValueRef global) {
+    if (LLVMIsDeclaration(global))
+        return;
+    LLVMSetLinkage(global, LLVMInternalLinkage);
+    if (LLVMIsAGlobalObject(global))
+        LLVMSetComdat(global, NULL);
+}
+
 static void hide_symbols(Unit *unit) {
     for (LLVMValueRef at = LLVMGetFirstFunction(unit->module); at; at = LLVMGetNextFunction(at))
-        if (!LLVMIsDeclaration(at))
-            LLVMSetLinkage(at, LLVMInternalLinkage);
+        hide(at);
     for (LLVMValueRef at = LLVMGetFirstGlobal(unit->module); at; at = LLVMGetNextGlobal(at))
-        if (!LLVMIsDeclaration(at))
-            LLVMSetLinkage(at, LLVMPrivateLinkage);
+        if (LLVMGetLinkage(at) != LLVMPrivateLinkage)
+            hide(at);
     for (LLVMValueRef at = LLVMGetFirstGlobalAlias(unit->module); at;
          at = LLVMGetNextGlobalAlias(at))
-        LLVMSetLinkage(at, LLVMInternalLinkage);
+        hide(at);
 }
 
 void define_module_table(Unit *unit) {

@@ -44,8 +44,13 @@ __global__ void active_lanes(int *out) {
     out[threadIdx.x] = mask ^ __activemask();
 }
 
-__device__ int fibonacci(int n) {
+// The host has its own function of this name, which the linker must not take for this one.
+__host__ __device__ inline int fibonacci(int n) {
+#ifdef __CUDA_ARCH__
     return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2);
+#else
+    return -n;
+#endif
 }
 
 __device__ int base = 100, *base_address = &base;
@@ -82,7 +87,8 @@ int main(void) {
 
     indirect<<<1, 2>>>(out);
     cudaDeviceSynchronize();
-    bad += out[0] != 55 || out[1] != 110;
+    int (*volatile on_host)(int) = fibonacci;
+    bad += out[0] != 55 || out[1] != 110 || on_host(10) != -10;
     puts(bad ? "FAILED" : "PASSED");
     return bad != 0;
 }
