@@ -1,0 +1,116 @@
+/* `new` and `delete`, through malloc and free, and placement `new`. */
+#include "translator/import/importer.h"
+
+#include <ctype.h>
+#include <string.h>
+
+typedef struct {
+    CXCursor place, count, initializer;
+} NewParts;
+
+static void check_allocator(Frame *f, CXType type) {
+    const Record *record = record_for(f, type);
+    CursorVector members =
+        record ? declared_members(f->arena, record->declaration) : (CursorVector){0};
+    for (size_t i = 0; i < members.count; i++) {
+        const char *name = cursor_name(f->arena, members.at[i]);
+        if (starts_with(name, "operator new") || starts_with(name, "operator delete"))
+            refuse(f, "allocate with malloc, and construct with placement new",
+                   "a class's own '%s' is not supported in device code", name);
+    }
+    for (size_t i = 0; record && i < record->parts.count; i++)
+        if (record->parts.at[i].base)
+            check_allocator(f, record->parts.at[i].type);
+}
+
+/* The printed form is `(place) type[count](initializer)`. */
+static NewParts new_parts(Frame *f, CXCursor cursor) {
+    CXCursor none = clang_getNullCursor();
+    NewParts parts = {none, none, none};
+    CursorVector operands = operands_of(f->arena, cursor);
+    const char *text = syntax_of(f, cursor)->text;
+    if (*text == '(') {
+        if (!operands.count || (type_of(operands.at[0]).kind != CXType_Pointer) ||
+            clang_getPointeeType(type_of(operands.at[0])).kind != CXType_Void)
+            refuse(f, "use plain new, or placement new with a pointer",
+                   "this form of 'new' is not supported in device code");
+        parts.place = operands.at[0];
+        text = skip_group(text);
+    }
+    while (isalnum((unsigned char)*text) || (*text && strchr(" _:*<", *text)))
+        text = skip_group(text);
+    bool is_array_form = *text == '[';
+    while (*text == '[')
+        text = skip_group(text);
+    bool is_class_type =
+        innermost_element(clang_getPointeeType(type_of(cursor))).kind == CXType_Record;
+    if (operands.count && (*text == '(' || *text == '{' || is_class_type))
+        parts.initializer = operands.at[--operands.count];
+    if (operands.count && is_array_form)
+        parts.count = operands.at[operands.count - 1];
+    return parts;
+}
+
+static void initialize_elements(Frame *f, Expr *pointer, Expr *count, CXType type,
+                                CXCursor source) {
+    CXCursor core = initializer_core(source);
+    CursorVector items =
+        core.kind == CXCursor_InitListExpr ? operands_of(f->arena, core) : (CursorVector){0};
+    Expr *given = int_expr(&f->b, count->type, (int64_t)items.count);
+    for (size_t i = 0; i < items.count; i++) {
+        if (!type_is_scalar(pointer->type->element) && items.at[i].kind != CXCursor_InitListExpr &&
+            !same_class(type_of(items.at[i]), type))
+            refuse(f, "put each element in braces", "this initializer of 'new[]' is not supported");
+        initialize(f, index_expr(&f->b, pointer, i32_expr(&f->b, (int32_t)i)), type, items.at[i]);
+    }
+    ElementLoop loop = open_element_loop(f, binary_expr(&f->b, OP_SUB, count, given));
+    value_initialize(f, index_expr(&f->b, pointer, binary_expr(&f->b, OP_ADD, given, loop.index)),
+                     type);
+    close_element_loop(f, loop);
+}
+
+Expr *lower_new(Frame *f, CXCursor cursor) {
+    NewParts parts = new_parts(f, cursor);
+    CXType type = clang_getPointeeType(type_of(cursor));
+    check_allocator(f, type);
+    Type *size_type = scalar_type(&f->b, SCALAR_U64), *pointer_type = type_for(f, cursor);
+    Expr *bytes = int_expr(&f->b, size_type, (int64_t)import_type(f, type)->size), *count = NULL;
+    if (is_present(parts.count)) {
+        count = fixed_value(f, lower(f, parts.count, USE_VALUE));
+        bytes = binary_expr(&f->b, OP_MUL, cast_expr(&f->b, size_type, count), bytes);
+    }
+    Type *raw = type_pointer(&f->im->module->types, scalar_type(&f->b, SCALAR_VOID));
+    Expr *memory = is_present(parts.place)
+                       ? lower(f, parts.place, USE_VALUE)
+                       : call_primitive(f, BUILTIN_MALLOC, raw, one_expr(f, bytes));
+    Expr *pointer = add_temporary(&f->b, "object", cast_expr(&f->b, pointer_type, memory));
+    if (!is_present(parts.initializer))
+        return pointer;
+    if (count)
+        initialize_elements(f, pointer, count, type, parts.initializer);
+    else if (is_default_argument(parts.initializer))
+        value_initialize(f, deref_expr(&f->b, pointer), type);
+    else
+        initialize(f, deref_expr(&f->b, pointer), type, parts.initializer);
+    return pointer;
+}
+
+void lower_delete(Frame *f, CXCursor cursor) {
+    CXCursor operand = last_operand(cursor);
+    CXType type = clang_getPointeeType(type_of(operand));
+    check_allocator(f, type);
+    const Record *record = record_for(f, type);
+    Expr *pointer = lower(f, operand, USE_VALUE);
+    if (record && record->has_destructor) {
+        if (*syntax_of(f, cursor)->text == '[')
+            refuse(f, "destroy each element, and free the memory",
+                   "'delete[]' of objects with destructors is not supported in device code");
+        pointer = fixed_value(f, pointer);
+        StmtList *outer = redirect(f, &add_if(&f->b, pointer)->body);
+        destroy(f, deref_expr(&f->b, pointer), type);
+        redirect(f, outer);
+    }
+    Type *nothing = scalar_type(&f->b, SCALAR_VOID);
+    pointer = cast_expr(&f->b, type_pointer(&f->im->module->types, nothing), pointer);
+    call_primitive(f, BUILTIN_FREE, nothing, one_expr(f, pointer));
+}

@@ -1,0 +1,123 @@
+/* Frames, locations, and refusing a construct without stopping the import. */
+#include "translator/import/importer.h"
+
+enum { MAX_TOTAL_DEPTH = 6000 };
+
+Frame new_frame(Importer *im, Routine *routine, StmtList *list) {
+    Arena *arena = im->arena;
+    return (Frame){.im = im,
+                   .arena = arena,
+                   .b = {im->module, list, location_of(im, routine->definition)},
+                   .routine = routine,
+                   .in = {.expression_list = list, .break_level = -1, .continue_level = -1},
+                   .variables = {arena},
+                   .syntax = {arena},
+                   .escaped = {arena},
+                   .removable = {arena},
+                   .named_result = clang_getNullCursor()};
+}
+
+Location location_of(Importer *im, CXCursor cursor) {
+    CXFile file;
+    Location at = {0};
+    clang_getFileLocation(clang_getCursorLocation(cursor), &file, &at.line, &at.column, NULL);
+    if (!file)
+        return at;
+    at.file = map_get(&im->file_names, file);
+    if (!at.file) {
+        at.file = take_string(im->arena, clang_getFileName(file));
+        map_put(&im->file_names, file, (void *)at.file);
+    }
+    return at;
+}
+
+bool attempt(Frame *f, Step *step, CXCursor cursor, void *context) {
+    jmp_buf recovery;
+    const Builder builder = f->b;
+    const Nesting nesting = f->in;
+    const size_t level = f->cleanups.count;
+    const unsigned depth = f->im->depth;
+    if (setjmp(recovery)) {
+        f->b = builder;
+        f->in = nesting;
+        f->cleanups.count = level;
+        f->im->depth = depth;
+        return false;
+    }
+    f->in.recovery = &recovery;
+    step(f, cursor, context);
+    f->in.recovery = nesting.recovery;
+    return true;
+}
+
+void report_problem(Frame *f, Problem problem) {
+    Routine *routine = f->routine;
+    routine->has_failed = true;
+    if (f->is_quiet) {
+        if (!routine->problem.fact)
+            routine->problem = problem;
+        return;
+    }
+    Diagnostics *diag = f->im->module->diag;
+    diag_error(diag, f->b.at, "%s", problem.fact);
+    diag_note(diag, "%s", problem.remedy);
+    if (!routine->error)
+        routine->error = diag->last_error;
+}
+
+_Noreturn void abandon(Frame *f) {
+    f->routine->has_failed = true;
+    longjmp(*f->in.recovery, 1);
+}
+
+_Noreturn void refuse(Frame *f, const char *remedy, const char *format, ...) {
+    va_list args;
+    va_start(args, format);
+    const char *fact = arena_vprintf(f->arena, format, args);
+    va_end(args);
+    report_problem(f, (Problem){fact, remedy});
+    abandon(f);
+}
+
+_Noreturn void refuse_node(Frame *f, CXCursor cursor) {
+    static const struct {
+        enum CXCursorKind kind;
+        const char *name;
+    } NAMES[] = {
+        {CXCursor_IndirectGotoStmt, "a computed goto"},
+        {CXCursor_AddrLabelExpr, "the address of a label"},
+        {CXCursor_CXXTryStmt, "exception handling"},
+        {CXCursor_CXXThrowExpr, "exception handling"},
+        {CXCursor_CXXTypeidExpr, "typeid"},
+        {CXCursor_CXXDynamicCastExpr, "dynamic_cast"},
+        {CXCursor_GenericSelectionExpr, "_Generic"},
+        {CXCursor_ImaginaryLiteral, "a complex number"},
+        {CXCursor_CXXParenListInitExpr, "initializing an aggregate from parentheses"},
+    };
+    const char *name = take_string(f->arena, clang_getCursorKindSpelling(cursor.kind));
+    for (size_t i = 0; i < COUNT_OF(NAMES); i++)
+        if (NAMES[i].kind == cursor.kind)
+            name = NAMES[i].name;
+    refuse(f, "rewrite the device code without it", "%s is not supported in device code", name);
+}
+
+Location enter_node(Frame *f, CXCursor cursor) {
+    Location outer = f->b.at, at = location_of(f->im, cursor);
+    if (at.file)
+        f->b.at = at;
+    if (++f->im->depth > MAX_TOTAL_DEPTH)
+        refuse(f, "use a loop, or split the code into shorter steps",
+               "calls and expressions are nested too deeply here");
+    return outer;
+}
+
+void leave_node(Frame *f, Location outer) {
+    f->im->depth--;
+    f->b.at = outer;
+}
+
+StmtList *redirect(Frame *f, StmtList *list) {
+    StmtList *previous = f->b.list;
+    f->b.list = list;
+    return previous;
+}

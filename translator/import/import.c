@@ -1,0 +1,105 @@
+/* Parses a source file, and imports its kernels with all that they reach. */
+#include "translator/import/importer.h"
+
+static bool has_name(Importer *im, CXCursor kernel, const char *name) {
+    return same_text(name, cursor_name(im->arena, kernel)) ||
+           same_text(name, display_name(im->arena, kernel)) ||
+           same_text(name, function_name(im->arena, kernel, NULL)) ||
+           same_text(name, symbol_of(im->arena, kernel));
+}
+
+static CursorVector kernels_of(Importer *im, const Unit *unit) {
+    CursorVector kernels = {0};
+    for (size_t i = 0; i < unit->functions.count; i++)
+        if (is_kernel(unit->functions.at[i]))
+            PUSH(im->arena, kernels, unit->functions.at[i]);
+    return kernels;
+}
+
+static void report_unknown_kernel(Importer *im, CursorVector kernels, const char *name) {
+    const char *known = kernels.count ? "its kernels are:" : "it has no kernels";
+    for (size_t i = 0; i < kernels.count; i++)
+        known = arena_printf(im->arena, "%s %s", known, display_name(im->arena, kernels.at[i]));
+    diag_error(im->module->diag, (Location){0}, "'%s' has no kernel named '%s'",
+               im->options->source, name);
+    diag_note(im->module->diag, "%s", known);
+}
+
+static CursorVector chosen_kernels(Importer *im, const Unit *unit) {
+    CursorVector all = kernels_of(im, unit), chosen = {0};
+    StringVector names = im->options->kernel_names;
+    bool *is_known = NEW_ARRAY(im->arena, bool, names.count);
+    for (size_t i = 0; i < all.count; i++) {
+        bool is_chosen = !names.count;
+        for (size_t k = 0; k < names.count; k++)
+            if (has_name(im, all.at[i], names.at[k]))
+                is_chosen = is_known[k] = true;
+        if (is_chosen)
+            PUSH(im->arena, chosen, all.at[i]);
+    }
+    for (size_t k = 0; k < names.count; k++)
+        if (!is_known[k])
+            report_unknown_kernel(im, all, names.at[k]);
+    return chosen;
+}
+
+/* In a cycle of calls, a function can be complete before one that it calls has failed. */
+static const Routine *find_failure(const Routine *routine, Map *seen) {
+    if (!set_add(seen, routine))
+        return NULL;
+    const Routine *failure = routine->has_failed ? routine : NULL;
+    for (size_t i = 0; i < routine->callees.count && !(failure && failure->error); i++) {
+        const Routine *below = find_failure(routine->callees.at[i], seen);
+        failure = below ? below : failure;
+    }
+    return failure;
+}
+
+static void finish_kernel(Importer *im, const Routine *routine) {
+    Diagnostics *diag = im->module->diag;
+    const Routine *failure = find_failure(routine, &(Map){im->arena});
+    if (failure && !failure->error)
+        diag_error(diag, routine->function->at, "'%s' calls '%s', which cannot be translated",
+                   routine->function->name, failure->function->name);
+    if (failure) {
+        routine->function->kernel->refusal = failure->error ? failure->error : diag->last_error;
+        return;
+    }
+    /* A second round carries effects round the cycles. */
+    FunctionVector functions = reachable_functions(im->arena, routine->function);
+    for (size_t i = 0; i < 2 * functions.count; i++)
+        function_update_effects(functions.at[i % functions.count]);
+}
+
+static void import_unit(Importer *im, const Unit *unit) {
+    note_includes(im, unit);
+    list_device_variables(im, unit);
+    CursorVector definitions = chosen_kernels(im, unit);
+    RoutineVector kernels = {0};
+    for (size_t i = 0; i < definitions.count; i++) {
+        Routine *kernel = import_function(im, NULL, definitions.at[i]);
+        PUSH(im->arena, kernels, kernel);
+        finish_kernel(im, kernel);
+    }
+    if (unit->is_cuda)
+        note_launches(im, unit, kernels);
+    directives_finish(unit->directives);
+}
+
+Module *import_source(Arena *arena, Diagnostics *diag, const ImportOptions *options) {
+    Importer im = {.module = module_create(arena, diag, options->source),
+                   .arena = arena,
+                   .options = options,
+                   .index = clang_createIndex(true, false),
+                   .records = {arena},
+                   .routines = {arena},
+                   .statics = {arena},
+                   .file_names = {arena}};
+    const Unit *unit = parse_unit(&im, options->source);
+    if (unit)
+        import_unit(&im, unit);
+    for (size_t i = 0; i < im.units.count; i++)
+        clang_disposeTranslationUnit(im.units.at[i]->clang);
+    clang_disposeIndex(im.index);
+    return unit ? im.module : NULL;
+}

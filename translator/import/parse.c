@@ -1,0 +1,251 @@
+/* Runs clang on a source file.
+ *
+ * Real CUDA is parsed as CUDA, on the device side. FCUDA's kernel files are not valid CUDA, so
+ * they are parsed with the keywords as annotations: as C, which is fast, or else as C++ with the
+ * device library. */
+#include "translator/import/importer.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+
+typedef enum { DIALECT_CUDA, DIALECT_C, DIALECT_CXX } Dialect;
+
+static void add_flags(Arena *arena, StringVector *flags, const char *words) {
+    while (*words) {
+        size_t length = strcspn(words, " ");
+        PUSH(arena, *flags, arena_strndup(arena, words, length));
+        words += length + (words[length] == ' ');
+    }
+}
+
+static StringVector dialect_flags(const Importer *im, Dialect dialect) {
+    static const char *const LANGUAGES[] = {
+        "-x cuda -std=c++17 -nocudainc -nocudalib --cuda-path=/nonexistent --cuda-device-only "
+        "--cuda-gpu-arch=sm_70 -Xclang -target-sdk-version=11.0 -Xclang "
+        "-fcuda-allow-variadic-functions",
+        /* What would mean something else in CUDA's C++ is an error. */
+        "-x c -std=gnu11 -Werror=vla -Werror=absolute-value -Werror=gnu-folding-constant",
+        "-x c++ -std=gnu++17"};
+    Arena *arena = im->arena;
+    StringVector flags = {0};
+    add_flags(arena, &flags, LANGUAGES[dialect]);
+    add_flags(arena, &flags,
+              "-D__CUDAC2C_TRANSLATE__ -fsigned-char -ferror-limit=50 -Wno-register "
+              "-Wno-c++11-narrowing -Wno-reserved-user-defined-literal");
+    if (im->options->is_fcuda)
+        add_flags(arena, &flags, "-D__FCUDA__ -D__MCUDA__ -D__DEVICE_EMULATION__");
+    PUSH(arena, flags, arena_printf(arena, "-isystem%s/lib/cudac2c/include", im->options->prefix));
+    PUSH(arena, flags, arena_printf(arena, "-idirafter%s/include", im->options->prefix));
+    PUSH(arena, flags, "-include");
+    PUSH(arena, flags, dialect == DIALECT_CUDA ? "cuda_runtime.h" : "cudac2c/fcuda_prelude.h");
+    for (size_t i = 0; i < im->options->flags.count; i++) {
+        const char *flag = im->options->flags.at[i];
+        if (!starts_with(flag, "-std=") || (dialect == DIALECT_C) == !strstr(flag, "++"))
+            PUSH(arena, flags, flag);
+    }
+    return flags;
+}
+
+static CXTranslationUnit run_clang(const Importer *im, const char *path, StringVector flags) {
+    CXTranslationUnit unit = NULL;
+    clang_parseTranslationUnit2(im->index, path, flags.at, (int)flags.count, NULL, 0,
+                                CXTranslationUnit_DetailedPreprocessingRecord, &unit);
+    return unit;
+}
+
+static unsigned count_errors(CXTranslationUnit unit) {
+    unsigned errors = 0;
+    for (unsigned i = 0, count = clang_getNumDiagnostics(unit); i < count; i++) {
+        CXDiagnostic diagnostic = clang_getDiagnostic(unit, i);
+        errors += clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error;
+        clang_disposeDiagnostic(diagnostic);
+    }
+    return errors;
+}
+
+static Location diagnostic_location(Arena *arena, CXDiagnostic diagnostic) {
+    CXFile file;
+    Location at = {0};
+    clang_getFileLocation(clang_getDiagnosticLocation(diagnostic), &file, &at.line, &at.column,
+                          NULL);
+    at.file = file ? take_string(arena, clang_getFileName(file)) : NULL;
+    return at;
+}
+
+static void report_diagnostic(const Importer *im, CXDiagnostic diagnostic) {
+    enum { MAX_NOTES = 3 };
+    Arena *arena = im->arena;
+    Diagnostics *diag = im->module->diag;
+    const char *fact = take_string(arena, clang_getDiagnosticSpelling(diagnostic));
+    bool is_launch = strstr(fact, "reference to __global__ function") != NULL;
+    diag_error(diag, diagnostic_location(arena, diagnostic), "%s%s",
+               is_launch ? "device-side launch is not supported: " : "", fact);
+    if (is_launch)
+        diag_note(diag, "launch the kernel from the host");
+    if (strstr(fact, "file not found"))
+        diag_note(diag, "add the header's folder with -I");
+    CXDiagnosticSet notes = clang_getChildDiagnostics(diagnostic);
+    for (unsigned i = 0; i < clang_getNumDiagnosticsInSet(notes) && i < MAX_NOTES; i++) {
+        CXDiagnostic note = clang_getDiagnosticInSet(notes, i);
+        Location at = diagnostic_location(arena, note);
+        if (at.file)
+            diag_note(diag, "%s:%u:%u: %s", at.file, at.line, at.column,
+                      take_string(arena, clang_getDiagnosticSpelling(note)));
+        clang_disposeDiagnostic(note);
+    }
+}
+
+static void report_errors(const Importer *im, CXTranslationUnit unit) {
+    for (unsigned i = 0, count = clang_getNumDiagnostics(unit); i < count; i++) {
+        CXDiagnostic diagnostic = clang_getDiagnostic(unit, i);
+        if (clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error)
+            report_diagnostic(im, diagnostic);
+        clang_disposeDiagnostic(diagnostic);
+    }
+}
+
+/* NULL if clang gave up. The unit may have errors. */
+static Unit *parse_as(Importer *im, const char *path, Dialect dialect) {
+    StringVector flags = dialect_flags(im, dialect);
+    CXTranslationUnit clang = run_clang(im, path, flags);
+    if (clang && count_errors(clang)) {
+        StringVector macros =
+            directives_missing_macros(directives_scan(im->module, clang, is_kernel));
+        for (size_t i = 0; i < macros.count; i++)
+            PUSH(im->arena, flags, macros.at[i]);
+        if (macros.count) {
+            clang_disposeTranslationUnit(clang);
+            clang = run_clang(im, path, flags);
+        }
+    }
+    if (!clang)
+        return NULL;
+    Unit *unit = NEW(im->arena, Unit);
+    *unit = (Unit){.clang = clang, .is_cuda = dialect == DIALECT_CUDA};
+    index_unit(im, unit);
+    return unit;
+}
+
+static bool is_clean(const Unit *unit) {
+    return unit && !count_errors(unit->clang);
+}
+
+static void discard(Unit *unit) {
+    if (unit)
+        clang_disposeTranslationUnit(unit->clang);
+}
+
+/* The C library's headers declare functions, such as __expf, that only the device library has. */
+static bool needs_device_library(Arena *arena, const Unit *unit) {
+    for (size_t i = 0; i < unit->functions.count; i++) {
+        if (is_library(unit->functions.at[i]))
+            continue;
+        CursorVector calls = descendants_of(arena, unit->functions.at[i], CXCursor_CallExpr);
+        for (size_t k = 0; k < calls.count; k++) {
+            CXCursor callee = clang_getCursorReferenced(calls.at[k]);
+            const char *name = cursor_name(arena, callee);
+            if (!is_present(clang_getCursorDefinition(callee)) && !builtin_named(name) &&
+                !starts_with(name, "__builtin_"))
+                return true;
+        }
+    }
+    return false;
+}
+
+static Unit *parse_annotated(Importer *im, const char *path) {
+    Unit *c = parse_as(im, path, DIALECT_C);
+    if (is_clean(c) && !needs_device_library(im->arena, c))
+        return c;
+    Unit *cxx = parse_as(im, path, DIALECT_CXX);
+    bool prefers_c = is_clean(c) && !is_clean(cxx);
+    discard(prefers_c ? cxx : c);
+    return prefers_c ? c : cxx;
+}
+
+typedef struct {
+    CXTranslationUnit unit;
+    bool found;
+} FcudaSearch;
+
+static void search_file(CXFile file, CXSourceLocation *stack, unsigned depth, void *context) {
+    (void)stack, (void)depth;
+    FcudaSearch *search = context;
+    if (clang_Location_isInSystemHeader(clang_getLocationForOffset(search->unit, file, 0)))
+        return;
+    const char *text = clang_getFileContents(search->unit, file, NULL);
+    search->found |= text && (strcasestr(text, "pragma fcuda") || strstr(text, "fcuda.h"));
+}
+
+static bool is_written_for_fcuda(const Unit *unit) {
+    FcudaSearch search = {unit->clang, false};
+    clang_getInclusions(unit->clang, search_file, &search);
+    return search.found;
+}
+
+static Unit *parse_cuda(Importer *im, const char *path) {
+    Unit *cuda = parse_as(im, path, DIALECT_CUDA);
+    if (!cuda || is_clean(cuda) || !is_written_for_fcuda(cuda))
+        return cuda;
+    Unit *annotated = parse_annotated(im, path);
+    bool is_better = annotated && count_errors(annotated->clang) < count_errors(cuda->clang);
+    discard(is_better ? cuda : annotated);
+    return is_better ? annotated : cuda;
+}
+
+Unit *parse_unit(Importer *im, const char *path) {
+    Diagnostics *diag = im->module->diag;
+    struct stat status;
+    bool exists = stat(path, &status) == 0;
+    if (!exists || !S_ISREG(status.st_mode)) {
+        diag_error(diag, (Location){0}, "cannot read '%s': %s", path,
+                   exists ? "not a regular file" : strerror(errno));
+        return NULL;
+    }
+    if (*path == '-')
+        path = arena_printf(im->arena, "./%s", path);
+    Unit *unit = im->options->is_fcuda ? parse_annotated(im, path) : parse_cuda(im, path);
+    if (!unit) {
+        diag_error(diag, (Location){0}, "clang could not parse '%s'", path);
+        diag_note(diag, "check the -std option, and that no expression is nested very deeply");
+        return NULL;
+    }
+    if (!is_clean(unit)) {
+        report_errors(im, unit->clang);
+        discard(unit);
+        return NULL;
+    }
+    unit->directives = directives_scan(im->module, unit->clang, is_kernel);
+    PUSH(im->arena, im->units, unit);
+    return unit;
+}
+
+static void note_dependency(CXFile file, CXSourceLocation *stack, unsigned depth, void *importer) {
+    (void)stack, (void)depth;
+    Module *module = ((Importer *)importer)->module;
+    const char *name = take_string(module->arena, clang_getFileName(file));
+    for (size_t i = 0; i < module->dependencies.count; i++)
+        if (same_text(module->dependencies.at[i], name))
+            return;
+    PUSH(module->arena, module->dependencies, name);
+}
+
+static enum CXVisitorResult note_include(void *importer, CXCursor cursor, CXSourceRange range) {
+    (void)range;
+    Module *module = ((Importer *)importer)->module;
+    const char *line, *name = cursor_name(module->arena, cursor);
+    const char *text = spelled_text(cursor, clang_getCursorLocation(cursor), &line);
+    bool is_angled = text[strcspn(text, "<\"\n")] == '<';
+    PUSH(module->arena, module->includes,
+         arena_printf(module->arena, is_angled ? "#include <%s>" : "#include \"%s\"", name));
+    return CXVisit_Continue;
+}
+
+void note_includes(Importer *im, const Unit *unit) {
+    clang_getInclusions(unit->clang, note_dependency, im);
+    if (unit != im->units.at[0])
+        return;
+    const char *path = take_string(im->arena, clang_getTranslationUnitSpelling(unit->clang));
+    clang_findIncludesInFile(unit->clang, clang_getFile(unit->clang, path),
+                             (CXCursorAndRangeVisitor){im, note_include});
+}
