@@ -133,6 +133,12 @@ Expr *axis_expr(const Builder *b, Var *dimensions, int axis) {
     return member_expr(b, var_expr(b, dimensions), b->module->dim3->fields.at[axis]);
 }
 
+Expr *block_extent(const Builder *b, const Kernel *kernel, int axis) {
+    uint32_t bound = kernel->bound.extent[axis];
+    return kernel->bound.is_exact || bound == 1 ? u32_expr(b, bound)
+                                                : var_expr(b, b->module->block_size[axis]);
+}
+
 Expr *address_expr(const Builder *b, Expr *lvalue) {
     if (lvalue->kind == EXPR_INDEX && lvalue->index.base->type->kind == TYPE_POINTER &&
         expr_is_int(lvalue->index.index, 0))

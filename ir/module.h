@@ -57,6 +57,7 @@ typedef struct {
 /* The largest launch that a translation accepts. */
 typedef struct {
     uint32_t extent[AXES];
+    bool is_exact; /* smaller blocks are refused too */
     uint32_t threads;
     uint32_t shared_bytes; /* dynamic */
 } BlockBound;

@@ -181,6 +181,7 @@ typedef struct {
     StringVector array_split;      /* names as written; a private `v` may be spelled `v_block` */
     InlineHint inline_hint;
     bool disabled;
+    bool is_inferred; /* not the user's, so its tuning is ours to choose */
 } Task;
 
 /* What a loop asks of an HLS tool. */

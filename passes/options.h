@@ -9,6 +9,7 @@ typedef enum { TARGET_HLS, TARGET_CPU } Target;
 typedef struct {
     Target target;
     uint32_t block[AXES];  /* --block; zeros if absent */
+    bool exact_block;      /* `block` is the only shape accepted, not just the largest */
     bool has_shared_bytes; /* --shared-bytes */
     uint32_t shared_bytes;
     bool no_alias; /* --no-alias */

@@ -21,20 +21,22 @@ static Expr *block_count(const Builder *b) {
     return count;
 }
 
-static Expr *is_block_too_large(const Builder *b, const Kernel *kernel) {
-    Expr *too_large = bool_expr(b, false), *threads = u32_expr(b, 1);
+static Expr *is_block_refused(const Builder *b, const Kernel *kernel) {
+    Expr *refused = bool_expr(b, false), *threads = u32_expr(b, 1);
     uint64_t most = 1;
     for (int axis = 0; axis < AXES; axis++) {
         Expr *extent = axis_expr(b, b->module->launch.block, axis);
         if (kernel->checks_axis[axis])
-            too_large = either(b, too_large, exceeds(b, extent, kernel->bound.extent[axis]));
+            refused = either(b, refused,
+                             binary_expr(b, kernel->bound.is_exact ? OP_NE : OP_GT, extent,
+                                         u32_expr(b, kernel->bound.extent[axis])));
         if (kernel->bound.extent[axis] > 1)
             threads = binary_expr(b, OP_MUL, threads, extent);
         most *= kernel->bound.extent[axis];
     }
     if (most > kernel->bound.threads)
-        too_large = either(b, too_large, exceeds(b, threads, kernel->bound.threads));
-    return too_large;
+        refused = either(b, refused, exceeds(b, threads, kernel->bound.threads));
+    return refused;
 }
 
 static Expr *has_empty_axis(const Builder *b, Var *dimensions) {
@@ -52,7 +54,7 @@ static void return_if(const Builder *b, Expr *condition, int code) {
 
 static void check_launch(const Builder *b, const Kernel *kernel) {
     const Module *module = b->module;
-    return_if(b, is_block_too_large(b, kernel), LAUNCH_BAD_SHAPE);
+    return_if(b, is_block_refused(b, kernel), LAUNCH_BAD_SHAPE);
     return_if(
         b,
         either(b, has_empty_axis(b, module->launch.block), has_empty_axis(b, module->launch.grid)),
@@ -68,7 +70,7 @@ static void check_launch(const Builder *b, const Kernel *kernel) {
 
 /* FCUDA's functions return nothing, so in software a block that is too large stops the program. */
 static void check_fcuda_launch(const Builder *b, const Kernel *kernel) {
-    Builder inner = builder_into(b, &add_if(b, is_block_too_large(b, kernel))->body);
+    Builder inner = builder_into(b, &add_if(b, is_block_refused(b, kernel))->body);
     add_call(
         &inner, NULL,
         builtin_expr(b, builtin_for(BUILTIN_TRAP), scalar_type(b, SCALAR_VOID), (ExprVector){0}));

@@ -94,5 +94,6 @@ void bound_block(Module *module, Kernel *kernel, const PassOptions *options) {
         kernel->checks_axis[axis] = true;
     if (options->fcuda.enabled)
         fit_fcuda_hosts(module, kernel);
+    kernel->bound.is_exact = options->exact_block && is_given(options->block);
     kernel->bound.shared_bytes = shared_bound(kernel, options);
 }

@@ -79,15 +79,13 @@ static bool jump_to_exit(Stmt *stmt, void *context) {
     return true;
 }
 
-/* An axis of one thread has the index 0. */
-static void drop_flat_axes(const Builder *b, Kernel *kernel) {
+/* A size that the bound settles is a constant, and an axis of one thread has the index 0. */
+static void fold_known_sizes(const Builder *b, Kernel *kernel) {
     Map constants = {b->module->arena};
     for (int axis = 0; axis < AXES; axis++) {
-        if (kernel->bound.extent[axis] > 1)
-            continue;
-        map_put(&constants, b->module->block_size[axis], u32_expr(b, 1));
+        map_put(&constants, b->module->block_size[axis], block_extent(b, kernel, axis));
         /* A burst may be wider than the block. */
-        if (axis > 0)
+        if (axis > 0 && kernel->bound.extent[axis] == 1)
             map_put(&constants, b->module->thread_index[axis], u32_expr(b, 0));
     }
     substitute_stmts(b, kernel->function->body, &constants);
@@ -106,7 +104,7 @@ void normalize_kernel(Module *module, Kernel *kernel, const PassOptions *options
     Function *function = kernel->function;
     Builder b = {module, &function->body, function->at};
     mark_exports(kernel, options);
-    drop_flat_axes(&b, kernel);
+    fold_known_sizes(&b, kernel);
     copy_changed_parameters(module, function);
     flatten_scopes(module, &function->body);
     nest_after_returns(&function->body, 0);

@@ -223,7 +223,7 @@ static Expr *thread_count(const Burst *burst, const Var *slots) {
     if (size->type->is_signed)
         size = select_expr(b, binary_expr(b, OP_GT, size, zero), size, zero);
     size = cast_expr(b, scalar_type(b, SCALAR_U32), size);
-    Expr *threads = var_expr(b, b->module->block_size[0]);
+    Expr *threads = block_extent(b, burst->kernel, 0);
     if (!slots)
         return size;
     return expr_is_int(size, burst->kernel->bound.extent[0]) ? threads : min_expr(b, size, threads);

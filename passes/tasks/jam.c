@@ -77,7 +77,9 @@ bool jam_lanes(Module *module, const Kernel *kernel, StmtList *body, unsigned la
     if (takes_turns(kernel, &usages))
         return false;
     Function function = {.at = body->first->at, .body = *body};
-    Kernel block = {.function = &function, .bound = {{lanes, 1, 1}, lanes}, .is_lanes = true};
+    Kernel block = {.function = &function,
+                    .bound = {.extent = {lanes, 1, 1}, .threads = lanes},
+                    .is_lanes = true};
     VarVector outer = lend_outer_variables(module->arena, &usages);
     bool shares_loop = add_loop_barriers(module, &block, &function.body);
     if (shares_loop) {

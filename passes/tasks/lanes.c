@@ -32,8 +32,7 @@ static Var *new_index(const Builder *b, const char *name) {
 static Expr *extent_of(const Expander *e, const Builder *b, const Stmt *threads, int axis) {
     if (axis == 0 && threads->threads.width)
         return threads->threads.width;
-    return e->kernel->bound.extent[axis] > 1 ? var_expr(b, e->module->block_size[axis])
-                                             : u32_expr(b, 1);
+    return block_extent(b, e->kernel, axis);
 }
 
 static int lane_axis(const Expander *e) {
@@ -140,7 +139,8 @@ static bool run_jammed(const Expander *e, const Builder *b, const Stmt *threads,
     expand_stmts(e->module, &body, expand_lane_loop, &lanes);
     close_nest(e, &nest, body);
     stmts_splice(b->list, code);
-    run_alone(e, b, threads, grouped);
+    if (!expr_equal(grouped, extent))
+        run_alone(e, b, threads, grouped);
     return true;
 }
 
