@@ -60,7 +60,7 @@ static bool is_kernel(const Unit *unit, LLVMValueRef function) {
 
 static bool is_refused(const Unit *unit, LLVMValueRef function) {
     for (size_t i = 0; i < unit->refused_calls.count; i += 2)
-        if (strcmp(unit->refused_calls.at[i], symbol_of(function)) == 0)
+        if (strcmp(unit->refused_calls.at[i], value_name(function)) == 0)
             return true;
     return false;
 }

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *symbol_of(LLVMValueRef value) {
+const char *value_name(LLVMValueRef value) {
     size_t length;
     const char *name = LLVMGetValueName2(value, &length);
     return length ? name : "";
@@ -76,8 +76,8 @@ LLVMValueRef callee_of(LLVMValueRef instruction) {
 
 bool calls_primitive(Unit *unit, LLVMValueRef instruction, const char *name) {
     LLVMValueRef callee = callee_of(instruction);
-    return callee && LLVMIsDeclaration(callee) && strstr(symbol_of(callee), name) &&
-           strcmp(plain_name(unit, symbol_of(callee)), name) == 0;
+    return callee && LLVMIsDeclaration(callee) && strstr(value_name(callee), name) &&
+           strcmp(plain_name(unit, value_name(callee)), name) == 0;
 }
 
 LLVMValueRef origin_of(LLVMValueRef pointer, bool *is_constant_offset) {

@@ -81,7 +81,7 @@ static const char *source_name(Unit *unit, LLVMValueRef function) {
     enum { NAME_OPERAND = 2 }; /* of a DISubprogram; the C API has no accessor for it */
     LLVMMetadataRef subprogram = LLVMGetSubprogram(function);
     if (!subprogram)
-        return plain_name(unit, arena_strdup(unit->arena, symbol_of(function)));
+        return plain_name(unit, arena_strdup(unit->arena, value_name(function)));
     Values operands = metadata_operands(unit, LLVMMetadataAsValue(unit->context, subprogram));
     return metadata_text(unit, operands.at[NAME_OPERAND]);
 }
@@ -93,7 +93,7 @@ static void find_kernels(Unit *unit) {
                          annotation_of(unit, function, "kernel");
         if (!is_kernel || LLVMIsDeclaration(function))
             continue;
-        DeviceKernel kernel = {function, arena_strdup(unit->arena, symbol_of(function)),
+        DeviceKernel kernel = {function, arena_strdup(unit->arena, value_name(function)),
                                source_name(unit, function), function_location(unit, function),
                                .max_threads = annotation_of(unit, function, "maxntidx")};
         PUSH(unit->arena, unit->kernels, kernel);
@@ -112,7 +112,7 @@ static void take_annotations(Unit *unit, LLVMModuleRef module) {
         const char *text = LLVMIsConstantString(string) ? LLVMGetAsString(string, &length) : "";
         if (!has_prefix(text, MARK))
             continue;
-        const char *symbol = symbol_of(origin_of(LLVMGetOperand(entry, 0), &unused));
+        const char *symbol = value_name(origin_of(LLVMGetOperand(entry, 0), &unused));
         PUSH(unit->arena, unit->refused_calls, arena_strdup(unit->arena, symbol));
         PUSH(unit->arena, unit->refused_calls, arena_strdup(unit->arena, text + strlen(MARK)));
     }
@@ -136,7 +136,7 @@ static bool lacks_definitions(Unit *unit) {
 static void make_lazy(LLVMValueRef global) {
     if (LLVMIsDeclaration(global) || LLVMGetLinkage(global) != LLVMExternalLinkage)
         return;
-    const char *symbol = symbol_of(global);
+    const char *symbol = value_name(global);
     bool is_static = has_prefix(symbol, "_ZL") || strstr(symbol, "_GLOBAL__N_");
     LLVMSetLinkage(global, is_static ? LLVMInternalLinkage : LLVMLinkOnceAnyLinkage);
 }

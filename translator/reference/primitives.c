@@ -81,7 +81,7 @@ static bool is_in_c_library(Unit *unit, const char *symbol) {
 }
 
 bool is_supplied(Unit *unit, LLVMValueRef function) {
-    const char *symbol = symbol_of(function), *name = plain_name(unit, symbol);
+    const char *symbol = value_name(function), *name = plain_name(unit, symbol);
     if (has_prefix(symbol, "llvm.") && !has_prefix(symbol, "llvm.nvvm."))
         return true;
     return find_primitive(name) || find_atomic(name) != NONE || is_in_c_library(unit, symbol) ||
@@ -93,7 +93,7 @@ bool find_atomic_call(Unit *unit, LLVMValueRef instruction, AtomicCall *call) {
     LLVMValueRef callee = callee_of(instruction);
     if (!callee || !LLVMIsDeclaration(callee))
         return false;
-    const char *symbol = symbol_of(callee);
+    const char *symbol = value_name(callee);
     int operation = find_atomic(plain_name(unit, symbol));
     if (operation == NONE)
         return false;
@@ -126,7 +126,7 @@ static void lower_call(Unit *unit, LLVMValueRef call) {
     LLVMValueRef callee = callee_of(call);
     if (!callee || !LLVMIsDeclaration(callee))
         return;
-    const char *name = plain_name(unit, symbol_of(callee));
+    const char *name = plain_name(unit, value_name(callee));
     const Primitive *primitive = find_primitive(name);
     LLVMTypeRef type = LLVMTypeOf(call);
     AtomicCall atomic;

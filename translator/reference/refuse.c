@@ -69,7 +69,7 @@ static const char *objection_to(Unit *unit, LLVMValueRef call) {
     if (!callee)
         return NULL;
     for (size_t i = 0; i < unit->refused_calls.count; i += 2)
-        if (strcmp(unit->refused_calls.at[i], symbol_of(callee)) == 0) {
+        if (strcmp(unit->refused_calls.at[i], value_name(callee)) == 0) {
             const char *mark = unit->refused_calls.at[i + 1];
             int length = (int)strcspn(mark, "|");
             return arena_printf(unit->arena, "%.*s is not supported%s", length, mark,
@@ -77,13 +77,13 @@ static const char *objection_to(Unit *unit, LLVMValueRef call) {
         }
     if (!LLVMIsDeclaration(callee) || is_supplied(unit, callee))
         return NULL;
-    if (has_prefix(symbol_of(callee), "llvm."))
+    if (has_prefix(value_name(callee), "llvm."))
         return arena_printf(unit->arena, "the intrinsic '%s' is not supported|write it in CUDA C++",
-                            symbol_of(callee));
+                            value_name(callee));
     return arena_printf(unit->arena,
                         "device function '%s' has no definition|define it in this file, or build "
                         "it together with the file that does, with -rdc=true",
-                        plain_name(unit, symbol_of(callee)));
+                        plain_name(unit, value_name(callee)));
 }
 
 static void refuse_call(Unit *unit, LLVMValueRef call) {

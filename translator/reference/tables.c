@@ -101,7 +101,7 @@ static LLVMValueRef define_parameters(Unit *unit, LLVMValueRef kernel) {
                    LLVMABISizeOfType(unit->layout, stored_type(kernel, i)));
         table.rows++;
         SET_POINTER(&table, Cudac2cParameter, name,
-                    constant_text(unit, symbol_of(LLVMGetParam(kernel, i))));
+                    constant_text(unit, value_name(LLVMGetParam(kernel, i))));
         SET_POINTER(&table, Cudac2cParameter, layout, table_finish(&layout, true));
     }
     return table_finish(&table, true);

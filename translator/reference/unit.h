@@ -79,7 +79,7 @@ bool find_atomic_call(Unit *unit, LLVMValueRef instruction, AtomicCall *call);
 
 /* Reading the module. */
 
-const char *symbol_of(LLVMValueRef value);
+const char *value_name(LLVMValueRef value);
 bool has_prefix(const char *text, const char *prefix);
 bool contains(const Values *values, LLVMValueRef value);
 /* A variable's or a function's own name, without its scopes and types. */

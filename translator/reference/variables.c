@@ -9,14 +9,14 @@
 bool is_index_variable(LLVMValueRef value) {
     static const char *const NAMES[] = {"threadIdx", "blockIdx", "blockDim", "gridDim"};
     for (size_t i = 0; LLVMIsAGlobalVariable(value) && i < COUNT_OF(NAMES); i++)
-        if (strcmp(symbol_of(value), NAMES[i]) == 0)
+        if (strcmp(value_name(value), NAMES[i]) == 0)
             return true;
     return false;
 }
 
 /* The runtime sets it whenever it switches threads, so to each thread it is a constant. */
 static void bind_index_variable(Unit *unit, LLVMValueRef original) {
-    const char *name = arena_printf(unit->arena, "cudac2c_reference_%s", symbol_of(original));
+    const char *name = arena_printf(unit->arena, "cudac2c_reference_%s", value_name(original));
     LLVMValueRef bound = LLVMAddGlobal(unit->module, LLVMGlobalGetValueType(original), name);
     LLVMSetGlobalConstant(bound, true);
     LLVMReplaceAllUsesWith(original, LLVMConstPointerCast(bound, LLVMTypeOf(original)));
@@ -34,7 +34,7 @@ static bool is_cuda_variable(LLVMValueRef global) {
 
 static void place_variable(Unit *unit, LLVMValueRef global) {
     LLVMTypeRef type = LLVMGlobalGetValueType(global);
-    const char *symbol = arena_strdup(unit->arena, symbol_of(global));
+    const char *symbol = arena_strdup(unit->arena, value_name(global));
     PlacedVariable variable = {
         .original = global,
         .symbol = symbol,
@@ -151,7 +151,7 @@ void relocate_variables(Unit *unit) {
             bind_index_variable(unit, global);
         else if (is_cuda_variable(global))
             place_variable(unit, global);
-        else if (LLVMIsGlobalConstant(global) && !has_prefix(symbol_of(global), OWN_DATA))
+        else if (LLVMIsGlobalConstant(global) && !has_prefix(value_name(global), OWN_DATA))
             PUSH(unit->arena, unit->constants, global);
     }
     for_each_instruction(unit, relocate_operands);
