@@ -157,7 +157,7 @@ static void import_body(Frame *f, CXCursor definition, void *context) {
 
 static Kernel *add_kernel(Importer *im, const Routine *routine) {
     Kernel *kernel =
-        module_add_kernel(im->module, routine->function, symbol_of(im->arena, routine->definition));
+        module_add_kernel(im->module, routine->function, mangled_name(im->arena, routine->definition));
     kernel->display_name = display_name(im->arena, routine->definition);
     kernel->launch_bounds = launch_bounds_of(im, routine->definition);
     return kernel;
@@ -212,7 +212,7 @@ Routine *import_function(Importer *im, Routine *caller, CXCursor definition) {
         routine->error = diag->last_error;
     }
     if (!routine->has_failed)
-        tidy_function(&f);
+        finish_function(&f);
     function_update_effects(routine->function);
     routine->is_open = false;
     return routine;

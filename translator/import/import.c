@@ -5,7 +5,7 @@ static bool has_name(Importer *im, CXCursor kernel, const char *name) {
     return same_text(name, cursor_name(im->arena, kernel)) ||
            same_text(name, display_name(im->arena, kernel)) ||
            same_text(name, function_name(im->arena, kernel, NULL)) ||
-           same_text(name, symbol_of(im->arena, kernel));
+           same_text(name, mangled_name(im->arena, kernel));
 }
 
 static CursorVector kernels_of(Importer *im, const Unit *unit) {

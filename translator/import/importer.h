@@ -135,7 +135,7 @@ void note_includes(Importer *im, const Unit *unit);
 /* units.c */
 void index_unit(Importer *im, Unit *unit);
 Unit *unit_of(const Importer *im, CXCursor cursor);
-const char *symbol_of(Arena *arena, CXCursor declaration);
+const char *mangled_name(Arena *arena, CXCursor declaration);
 /* In this unit or a linked one; the null cursor if there is none. */
 CXCursor find_definition(Importer *im, CXCursor declaration);
 CursorVector known_classes(Importer *im, Unit *unit);
@@ -223,7 +223,7 @@ Routine *routine_for(Frame *f, CXCursor function);
 void lower_return(Frame *f, CXCursor cursor);
 
 /* tidy.c */
-void tidy_function(Frame *f);
+void finish_function(Frame *f);
 void postpone_increments(Frame *f, StmtList *list);
 
 /* statements.c */

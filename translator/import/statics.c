@@ -71,7 +71,7 @@ static Expr *add_device_variable(Frame *f, CXCursor definition, Expr *initial) {
     var->initial = is_zero(initial) ? NULL : initial;
     var->is_constant = has_keyword(definition, KEYWORD_CONSTANT);
     var->is_external = clang_getCursorLinkage(definition) == CXLinkage_External;
-    var->symbol = symbol_of(f->arena, definition);
+    var->symbol = mangled_name(f->arena, definition);
     PUSH(f->arena, f->im->module->globals, var);
     return var_expr(&f->b, var);
 }

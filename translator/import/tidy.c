@@ -102,7 +102,7 @@ static void return_object_by_value(Frame *f) {
     f->routine->makes_object = true;
 }
 
-void tidy_function(Frame *f) {
+void finish_function(Frame *f) {
     Routine *routine = f->routine;
     Function *function = routine->function;
     expand_stmts(f->im->module, &function->body, drop_unused, &f->removable);

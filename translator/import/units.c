@@ -53,7 +53,7 @@ Unit *unit_of(const Importer *im, CXCursor cursor) {
     return im->units.at[i];
 }
 
-const char *symbol_of(Arena *arena, CXCursor declaration) {
+const char *mangled_name(Arena *arena, CXCursor declaration) {
     const char *symbol = take_string(arena, clang_Cursor_getMangling(declaration));
     return *symbol ? symbol : cursor_name(arena, declaration);
 }
@@ -75,14 +75,14 @@ CXCursor find_definition(Importer *im, CXCursor declaration) {
         clang_getCursorLinkage(declaration) != CXLinkage_External)
         return definition;
     parse_linked_sources(im);
-    const char *symbol = symbol_of(im->arena, declaration);
+    const char *symbol = mangled_name(im->arena, declaration);
     for (size_t i = 0; i < im->units.count; i++) {
         const Unit *unit = im->units.at[i];
         CursorVector list = is_function(declaration) ? unit->functions : unit->variables;
         for (size_t k = 0; k < list.count; k++)
             if (!is_library(list.at[k]) && clang_isCursorDefinition(list.at[k]) &&
                 clang_getCursorLinkage(list.at[k]) == CXLinkage_External &&
-                same_text(symbol_of(im->arena, list.at[k]), symbol))
+                same_text(mangled_name(im->arena, list.at[k]), symbol))
                 return list.at[k];
     }
     return definition;
