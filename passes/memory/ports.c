@@ -9,8 +9,8 @@
 #include "passes/inline/usage.h"
 #include "passes/memory/lowering.h"
 
-/* An array of more pointers than this is left as data. */
-enum { MAX_PORTS_PER_ARRAY = 16 };
+/* A choice among more pointers or textures than this is not worth a port for each. */
+enum { MAX_ALTERNATIVES = 16 };
 
 typedef struct {
     Function *function;
@@ -37,21 +37,36 @@ static bool is_fixed(const Binder *binder, const Var *var) {
     return usage_is_unchanged(usage_of(&binder->usages, var));
 }
 
-/* The value in terms of what the launch fixes; NULL if it depends on more. */
-static Expr *fixed_value(const Builder *b, const Binder *binder, Expr *expr) {
-    if (expr->kind == EXPR_VAR) {
-        if (is_fixed(binder, expr->var))
-            return expr;
-        Expr *definition = usage_definition(usage_of(&binder->usages, expr->var));
-        return definition ? fixed_value(b, binder, definition) : NULL;
+/* Adds each value that `expr` may have, in terms of what the launch fixes. False if it may have
+ * others. */
+static bool add_fixed_values(const Builder *b, const Binder *binder, Expr *expr,
+                             ExprVector *values) {
+    Arena *arena = b->module->arena;
+    if (expr->kind == EXPR_VAR && is_fixed(binder, expr->var)) {
+        PUSH(arena, *values, expr);
+        return values->count <= MAX_ALTERNATIVES;
     }
-    bool is_element = expr->kind == EXPR_INDEX && expr->index.base->type->kind == TYPE_ARRAY &&
-                      expr->index.index->kind == EXPR_INT;
-    if (!is_element && expr->kind != EXPR_MEMBER && expr->kind != EXPR_CAST)
-        return NULL;
-    Expr *operands[2] = {fixed_value(b, binder, expr_operand(expr, 0)),
-                         is_element ? expr->index.index : NULL};
-    return operands[0] ? rebuild_expr(b, expr, operands) : NULL;
+    if (expr->kind == EXPR_VAR) {
+        Expr *definition = usage_definition(usage_of(&binder->usages, expr->var));
+        return definition && add_fixed_values(b, binder, definition, values);
+    }
+    if (expr->kind == EXPR_SELECT)
+        return add_fixed_values(b, binder, expr->select.then, values) &&
+               add_fixed_values(b, binder, expr->select.otherwise, values);
+    bool is_element = expr->kind == EXPR_INDEX && expr->index.base->type->kind == TYPE_ARRAY;
+    ExprVector bases = {0};
+    if ((!is_element && expr->kind != EXPR_MEMBER && expr->kind != EXPR_CAST) ||
+        !add_fixed_values(b, binder, expr_operand(expr, 0), &bases))
+        return false;
+    bool varies = is_element && expr->index.index->kind != EXPR_INT;
+    uint64_t length = varies ? expr->index.base->type->length : 1;
+    for (uint64_t i = 0; i < bases.count * length && values->count <= MAX_ALTERNATIVES; i++) {
+        Expr *operands[2] = {bases.at[i / length], is_element ? expr->index.index : NULL};
+        if (varies)
+            operands[1] = i32_expr(b, (int32_t)(i % length));
+        PUSH(arena, *values, rebuild_expr(b, expr, operands));
+    }
+    return values->count > 0 && values->count <= MAX_ALTERNATIVES;
 }
 
 static const char *path_name(Arena *arena, const Expr *path) {
@@ -83,13 +98,19 @@ static Expr *bind_texture(const Builder *b, Expr *expr, void *context) {
     Binder *binder = context;
     if (expr->kind != EXPR_CALL || !expr->call.builtin || expr->call.builtin->op != BUILTIN_TEXTURE)
         return expr;
-    Expr *handle = fixed_value(b, binder, expr->call.arguments.at[0]);
-    if (!handle)
-        return expr;
     Arena *arena = b->module->arena;
-    const char *name = arena_printf(arena, "%s_texture", path_name(arena, handle));
-    Expr *descriptor = deref_expr(b, rebuild_expr(b, expr, &handle));
-    return address_expr(b, bound_parameter(b, binder->function, name, descriptor));
+    Expr *handle = expr->call.arguments.at[0], *chosen = NULL;
+    ExprVector handles = {0};
+    if (!add_fixed_values(b, binder, handle, &handles))
+        return expr;
+    for (size_t i = 0; i < handles.count; i++) {
+        const char *name = arena_printf(arena, "%s_texture", path_name(arena, handles.at[i]));
+        Expr *descriptor = deref_expr(b, rebuild_expr(b, expr, &handles.at[i]));
+        Expr *one = address_expr(b, bound_parameter(b, binder->function, name, descriptor));
+        chosen = chosen ? select_expr(b, binary_expr(b, OP_EQ, handle, handles.at[i]), one, chosen)
+                        : one;
+    }
+    return chosen;
 }
 
 /* The outermost step of a path whose subscript is not a constant; NULL if there is none. */
@@ -135,8 +156,8 @@ static Expr *port_for(const Builder *b, Binder *binder, Expr *path) {
 static Expr *with_ports(const Builder *b, Binder *binder, Expr *path) {
     Type *type = path->type;
     uint64_t count = alternatives(path);
-    if (!type_holds_pointer(type) || type->is_union || count == 0 || count > MAX_PORTS_PER_ARRAY ||
-        type->length > MAX_PORTS_PER_ARRAY)
+    if (!type_holds_pointer(type) || type->is_union || count == 0 || count > MAX_ALTERNATIVES ||
+        type->length > MAX_ALTERNATIVES)
         return path;
     if (type->kind == TYPE_POINTER)
         return path->kind == EXPR_VAR && path->var->storage == STORAGE_PARAMETER
@@ -153,11 +174,13 @@ static Expr *with_ports(const Builder *b, Binder *binder, Expr *path) {
 }
 
 static Expr *bind_pointer(const Builder *b, Expr *expr, void *binder) {
-    if (expr->kind == EXPR_MEMBER && expr->member.base->kind == EXPR_SELECT) {
-        Expr *choice = expr->member.base;
-        return select_expr(b, choice->select.condition,
-                           member_expr(b, choice->select.then, expr->member.field),
-                           member_expr(b, choice->select.otherwise, expr->member.field));
+    if (expr->kind == EXPR_MEMBER && expr->member.base->kind == EXPR_SELECT &&
+        type_holds_pointer(expr->type)) {
+        Expr *choice = expr->member.base,
+             *arms[2] = {choice->select.then, choice->select.otherwise};
+        for (size_t i = 0; i < COUNT_OF(arms); i++)
+            arms[i] = bind_pointer(b, member_expr(b, arms[i], expr->member.field), binder);
+        return select_expr(b, choice->select.condition, arms[0], arms[1]);
     }
     bool is_bound = expr->type->kind == TYPE_POINTER && is_fixed(binder, lvalue_owner(expr));
     return is_bound ? with_ports(b, binder, expr) : expr;

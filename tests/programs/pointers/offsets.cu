@@ -38,7 +38,8 @@ CASE(choosing, float) {
     float *last = t % 3 == 0 ? &lone : t % 3 == 1 ? &own[9] : nullptr;
     if (last)
         *last += 100;
-    b[t * ROW + 8] = lone + own[9] + own[0] + (last == nullptr) + 2 * (last == &lone) + 4 * (to == own);
+    b[t * ROW + 8] =
+        lone + own[9] + own[0] + (last == nullptr) + 2 * (last == &lone) + 4 * (to == own);
 }
 
 BOTH int sum(const int *values, int count) {

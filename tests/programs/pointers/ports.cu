@@ -84,11 +84,50 @@ __global__ void through_shared(int *a, int *b) {
     b[t] = *rows[N - 1 - t] + current[t / 2] + (int)(wide[(t + 1) % N] * 2) * narrow[(t + 2) % N];
 }
 
+struct Images {
+    cudaTextureObject_t layers[2];
+};
+
+__device__ float fetch(cudaTextureObject_t image, int i) {
+    return tex1Dfetch<float>(image, i);
+}
+
+__global__ void textures(float *out, cudaTextureObject_t first, Images images) {
+    int t = threadIdx.x;
+    cudaTextureObject_t chosen = t < 4 ? first : images.layers[t % 2];
+    out[t] = fetch(first, t) + 2 * fetch(images.layers[1], t) + 4 * tex1Dfetch<float>(chosen, t);
+}
+
+static cudaTextureObject_t texture_over(float *texels) {
+    cudaResourceDesc resource = {};
+    resource.resType = cudaResourceTypeLinear;
+    resource.res.linear.devPtr = texels;
+    resource.res.linear.desc = cudaCreateChannelDesc<float>();
+    resource.res.linear.sizeInBytes = N * sizeof(float);
+    cudaTextureDesc reading = {};
+    cudaTextureObject_t image = 0;
+    cudaCreateTextureObject(&image, &resource, &reading, nullptr);
+    return image;
+}
+
+static void check_textures() {
+    Buffer<float, N> a(1), b(2), c(3), out(4);
+    cudaTextureObject_t first = texture_over(a.device);
+    Images images = {{texture_over(b.device), texture_over(c.device)}};
+    textures<<<1, N>>>(out.device, first, images);
+    for (int t = 0; t < N; t++)
+        out[t] = a[t] + 2 * c[t] + 4 * (t < 4 ? a : t % 2 ? c : b)[t];
+    out.check("textures");
+}
+
 static void check_records() {
     Buffer<float, N> in(1), out(2), extra(3), even(4), odd(5);
-    by_value<<<1, N>>>({{5, in.device}, {4, out.device}, {extra.device, nullptr, in.device}, {2, 3}});
+    by_value<<<1, N>>>(
+        {{5, in.device}, {4, out.device}, {extra.device, nullptr, in.device}, {2, 3}});
     for (int t = 0; t < N; t++)
-        out[t] = in[1 + t % 2 * 5 + t / 4] * (2 + t % 2) + (t % 3 == 0 ? extra[t] : t % 3 == 1 ? -1 : in[t]);
+        out[t] = in[1 + t % 2 * 5 + t / 4] * (2 + t % 2) + (t % 3 == 0   ? extra[t]
+                                                            : t % 3 == 1 ? -1
+                                                                         : in[t]);
     out.check("by_value");
 
     Matrix m = {7, in.device};
@@ -107,7 +146,8 @@ static void check_records() {
     reverse<<<1, 2>>>(device + 2, device);
     cudaMemcpy(got, device + 2, sizeof got, cudaMemcpyDeviceToHost);
     cudaFree(device);
-    wrong_buffers += got[0].width != 3 || got[0].data || got[1].width != 1 || got[1].data != in.device;
+    wrong_buffers +=
+        got[0].width != 3 || got[0].data || got[1].width != 1 || got[1].data != in.device;
 }
 
 static void check_ports() {
@@ -142,5 +182,6 @@ int main() {
     check_records();
     check_ports();
     check_shared();
+    check_textures();
     return verdict();
 }
