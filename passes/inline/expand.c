@@ -243,6 +243,6 @@ bool expand_calls(Module *module, Function *function, CallFilter *filter, void *
         return false;
     }
     function->body = body;
-    tidy_function(module, function);
+    simplify_function(module, function);
     return true;
 }

@@ -149,7 +149,7 @@ bool prune_dead_code(Module *module, Function *function) {
     return pass.changed;
 }
 
-void tidy_function(Module *module, Function *function) {
+void simplify_function(Module *module, Function *function) {
     for (bool changed = true; changed;) {
         changed = prune_dead_code(module, function);
         changed |= propagate_definitions(module, function);

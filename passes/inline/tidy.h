@@ -5,7 +5,7 @@
 #include "ir/walk.h"
 
 /* Runs the three steps below until none applies. */
-void tidy_function(Module *module, Function *function);
+void simplify_function(Module *module, Function *function);
 
 /* Each says whether it changed anything. */
 bool propagate_definitions(Module *module, Function *function);

@@ -115,7 +115,7 @@ static Memory *prepare(Pass *pass, Function *function) {
         expand_memory_primitives(module, function);
         bind_ports(module, function);
         copy_changed_parameters(module, function);
-        tidy_function(module, function);
+        simplify_function(module, function);
         keep_rows(module, function);
 
         Misfits misfits = {pass, analyze_memory(module, function), {module->arena}};
@@ -163,7 +163,7 @@ static Function *lower_prepared(Pass *pass, const Function *function, Memory *me
     if (memory->obstacle.cause)
         return NULL;
     list_array_values(module, copy->body);
-    tidy_function(module, copy);
+    simplify_function(module, copy);
     function_update_effects(copy);
     for (size_t i = 0; i < memory->objects.count; i++)
         if (memory->objects.at[i]->kind == OBJECT_PORT && memory->objects.at[i]->is_moved)

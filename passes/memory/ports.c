@@ -226,7 +226,7 @@ void copy_changed_parameters(Module *module, Function *function) {
 
 static Binder new_binder(Module *module, Function *function) {
     copy_changed_parameters(module, function);
-    tidy_function(module, function);
+    simplify_function(module, function);
     Binder binder = {function, find_usages(module->arena, &function->body)};
     FunctionVector functions = reachable_functions(module->arena, function);
     for (size_t i = 0; i + 1 < functions.count; i++)
@@ -238,7 +238,7 @@ void bind_ports(Module *module, Function *function) {
     Builder b = {module, NULL, function->at};
     Binder binder = new_binder(module, function);
     rewrite_exprs(&b, function->body, bind_texture, &binder);
-    tidy_function(module, function);
+    simplify_function(module, function);
 
     binder = new_binder(module, function);
     rewrite_exprs(&b, function->body, bind_pointer, &binder);
