@@ -136,6 +136,16 @@ static Unit with_other_units(Arena *arena, UnitVector units, size_t index) {
     return unit;
 }
 
+static Status check_sources(UnitVector units) {
+    for (size_t i = 0; i < units.count; i++)
+        if (!is_file(units.at[i].import.source))
+            return fail(STATUS_REFUSED,
+                        "'%s' was compiled with -dc or -rdc, and is gone\nnote: its kernels are "
+                        "translated when it is linked, so keep the source until then",
+                        units.at[i].import.source);
+    return STATUS_OK;
+}
+
 Status link_device_code(Build *build, StringVector paths, StringVector *objects) {
     ContentsVector files = {0};
     UnitVector units = {0};
@@ -149,11 +159,7 @@ Status link_device_code(Build *build, StringVector paths, StringVector *objects)
     for (size_t i = 0; i < units.count; i++) {
         if (is_linked(&units.at[i], files))
             continue;
-        if (!is_file(units.at[i].import.source))
-            return fail(STATUS_REFUSED,
-                        "'%s' was compiled with -dc or -rdc, and is gone\nnote: its kernels are "
-                        "translated when it is linked, so keep the source until then",
-                        units.at[i].import.source);
+        TRY_STEP(check_sources(units));
         Unit unit = with_other_units(build->arena, units, i);
         TRY_STEP(compile_unit(build, &unit, objects));
     }
