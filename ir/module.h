@@ -103,9 +103,11 @@ typedef struct {
     Diagnostics *diag;
     Types types;
     const char *source;
-    StringVector includes;     /* the source's own #include lines, as written */
-    StringVector dependencies; /* every file that was read */
-    FunctionVector functions;  /* in the order of their making; some may become unreachable */
+    StringVector includes;       /* the source's own #include lines, as written */
+    StringVector dependencies;   /* every file that was read */
+    StringVector implied_macros; /* -D flags for names that FCUDA defines, if the code uses them */
+    bool lacks_device_marks;     /* it is FCUDA's dialect, and not valid CUDA as it stands */
+    FunctionVector functions;    /* in the order of their making; some may become unreachable */
     VECTOR(Kernel *) kernels;
     VarVector globals; /* DEVICE and TABLE */
 

@@ -157,3 +157,41 @@ def test_a_failed_compilation_keeps_the_earlier_object(cudac2c, tmp_path):
     assert result.returncode == 1, str(result)
     assert result.stderr.count("error:") == 1, str(result)
     assert (tmp_path / "bad.o").read_text() == "earlier"
+
+
+FCUDA_DIALECT = {
+    "kernel.cu": """
+        #include <fcuda.h>
+        int bias[2] = {100, 200};
+        int *pick(int *pair, int i);
+        int square(int x) { return x * x; }
+        int shifted(int x) { return square(x) + *pick(bias, x); }
+        int *pick(int *pair, int i) { return pair + i % 2; }
+        #pragma FCUDA GRID x_dim=4
+        __global__ void compute(int *out) {
+            out[threadIdx.x] = shifted(threadIdx.x) + BLOCKDIM_X_compute;
+        }
+    """,
+    "host.cu": """
+        #include <fcuda.h>
+        #include "kernel.cu"
+        int main() {
+            int *out;
+            cudaMallocManaged(&out, 4 * sizeof(int));
+            bias[1] += square(5);
+            compute<<<1, 4>>>(out);
+            cudaDeviceSynchronize();
+            bool passed = out[2] == 108 && out[3] == 238;
+            puts(passed ? "PASSED" : "FAILED");
+            return !passed;
+        }
+    """,
+}
+
+
+@pytest.mark.parametrize("command", [("verify",), ("run", "--target", "reference")])
+def test_a_program_includes_a_kernel_file_in_fcudas_dialect(cudac2c, tmp_path, command):
+    write(tmp_path, FCUDA_DIALECT)
+    result = cudac2c(*command, "host.cu")
+    assert_passed(result)
+    assert result.stdout.startswith("PASSED\n")

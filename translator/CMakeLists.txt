@@ -32,5 +32,4 @@ foreach(main ${mains})
   target_link_libraries(${command} PRIVATE cudac2c_translator)
   set_target_properties(${command} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS ${command} RUNTIME DESTINATION bin)
-  target_link_options(${command} PRIVATE -Wl,--warn-unresolved-symbols -no-pie) # until all parts exist
 endforeach()

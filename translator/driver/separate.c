@@ -146,6 +146,17 @@ static Status check_sources(UnitVector units) {
     return STATUS_OK;
 }
 
+static Status link_unit(Build *build, const Unit *unit, StringVector *objects) {
+    Translation translation;
+    TRY_STEP(translate_unit(build, unit, &translation));
+    if (translation.module && translation.module->lacks_device_marks)
+        return fail(STATUS_REFUSED,
+                    "'%s' is in FCUDA's dialect, which -dc and -rdc do not take\nnote: compile it "
+                    "without them, or mark what its kernels use with __device__",
+                    unit->import.source);
+    return compile_unit(build, unit, translation.source, objects);
+}
+
 Status link_device_code(Build *build, StringVector paths, StringVector *objects) {
     ContentsVector files = {0};
     UnitVector units = {0};
@@ -161,7 +172,7 @@ Status link_device_code(Build *build, StringVector paths, StringVector *objects)
             continue;
         TRY_STEP(check_sources(units));
         Unit unit = with_other_units(build->arena, units, i);
-        TRY_STEP(compile_unit(build, &unit, objects));
+        TRY_STEP(link_unit(build, &unit, objects));
     }
     return STATUS_OK;
 }

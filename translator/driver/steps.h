@@ -3,6 +3,7 @@
 #define TRANSLATOR_DRIVER_STEPS_H
 
 #include "translator/driver/build.h"
+#include "translator/translate.h"
 
 enum { UNIT_ID_LENGTH = sizeof("cudac2c_unit_") - 1 + 16 };
 
@@ -29,8 +30,10 @@ Status compile_source(Build *build, Input source, StringVector extra, StringVect
 
 /* unit.c */
 Unit make_unit(const Build *build, const char *source);
+/* For the reference target, `source` is empty and there is no module. */
+Status translate_unit(Build *build, const Unit *unit, Translation *translation);
 /* Adds the objects that hold the unit's modules and register them. */
-Status compile_unit(Build *build, const Unit *unit, StringVector *objects);
+Status compile_unit(Build *build, const Unit *unit, const char *translated, StringVector *objects);
 /* Adds an object that gives a verdict even if the program has no unit. */
 Status compile_verifier(Build *build, StringVector *objects);
 
@@ -41,6 +44,9 @@ Status write_unit_record(Build *build, const Unit *unit, const char *path);
 Status adapt_separate_object(Build *build, const char *object, const char *record);
 /* Compiles the units that `files`, objects and archives, record and do not yet have. */
 Status link_device_code(Build *build, StringVector files, StringVector *objects);
+
+/* dialect.c. Adds to `flags` what makes clang take `source`, one of FCUDA's, as CUDA. */
+Status mark_device_code(Build *build, const char *source, StringVector *flags);
 
 /* numbering.c. Refuses a file whose launches could be bound to the wrong kernels. */
 Status check_local_types(Build *build, const char *source, const char *host_object);

@@ -3,7 +3,6 @@
 #include "translator/driver/prefix.h"
 #include "translator/driver/steps.h"
 #include "translator/reference/reference.h"
-#include "translator/translate.h"
 
 #include <inttypes.h>
 
@@ -72,17 +71,16 @@ static Status compile_generated(Build *build, const char *text, StringVector *ob
     return run_tool(&command);
 }
 
-static Status translate_unit(Build *build, const Unit *unit, const char **text) {
+Status translate_unit(Build *build, const Unit *unit, Translation *translation) {
+    *translation = (Translation){.source = ""};
+    if (unit->target == BUILD_REFERENCE)
+        return STATUS_OK;
     TranslateOptions options = {.import = unit->import,
                                 .passes = build->passes,
                                 .module_symbol = module_symbol(build->arena, unit, unit->target)};
     options.passes.target = unit->target == BUILD_HLS ? TARGET_HLS : TARGET_CPU;
     options.passes.whole_program = true;
-    Translation translation;
-    if (!translate(build->arena, build->diag, &options, &translation))
-        return STATUS_REFUSED;
-    *text = translation.source;
-    return STATUS_OK;
+    return translate(build->arena, build->diag, &options, translation) ? STATUS_OK : STATUS_REFUSED;
 }
 
 static Status add_reference(Build *build, const Unit *unit, StringVector *objects) {
@@ -100,13 +98,11 @@ static Status add_reference(Build *build, const Unit *unit, StringVector *object
     return is_written && build->diag->errors == errors_before ? STATUS_OK : STATUS_REFUSED;
 }
 
-Status compile_unit(Build *build, const Unit *unit, StringVector *objects) {
-    const char *text = "";
-    if (unit->target != BUILD_REFERENCE)
-        TRY_STEP(translate_unit(build, unit, &text));
+Status compile_unit(Build *build, const Unit *unit, const char *translated, StringVector *objects) {
     if (unit->target == BUILD_REFERENCE || unit->verifies)
         TRY_STEP(add_reference(build, unit, objects));
-    text = arena_printf(build->arena, "%s\n%s", text, registration(build->arena, unit));
+    const char *text =
+        arena_printf(build->arena, "%s\n%s", translated, registration(build->arena, unit));
     return compile_generated(build, text, objects);
 }
 

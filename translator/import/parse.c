@@ -115,6 +115,7 @@ static Unit *parse_as(Importer *im, const char *path, Dialect dialect) {
         for (size_t i = 0; i < macros.count; i++)
             PUSH(im->arena, flags, macros.at[i]);
         if (macros.count) {
+            im->module->implied_macros = macros;
             clang_disposeTranslationUnit(clang);
             clang = run_clang(im, path, flags);
         }
@@ -216,6 +217,7 @@ Unit *parse_unit(Importer *im, const char *path) {
         return NULL;
     }
     unit->directives = directives_scan(im->module, unit->clang, is_kernel);
+    im->module->lacks_device_marks |= !unit->is_cuda;
     PUSH(im->arena, im->units, unit);
     return unit;
 }

@@ -1,0 +1,156 @@
+/* Makes FCUDA's kernel files valid CUDA, for the host compiler and the reference.
+ *
+ * Their kernels call functions that lack __device__, and use plain global variables. clang says
+ * where each such name is declared. Copies of the files get `__host__ __device__` or `__managed__`
+ * there, and an overlay shows the compilers those copies under the original names. */
+#include "translator/driver/file.h"
+#include "translator/driver/steps.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A function may call another that needs marking, which clang sees only once the first is marked.
+ */
+enum { MAX_ROUNDS = 16 };
+
+typedef struct {
+    const char *path, *text;
+} Copy;
+
+typedef VECTOR(Copy) CopyVector;
+
+typedef struct {
+    Location at;
+    const char *keywords;
+} Mark;
+
+typedef VECTOR(Mark) MarkVector;
+
+static const char FOR_FUNCTION[] = "__host__ __device__ ", FOR_VARIABLE[] = "__managed__ ";
+
+/* What the declaration in a note lacks, given the error that the note follows; or NULL. */
+static const char *missing_keywords(const char *error, const char *note) {
+    if (strstr(note, "call to __host__ function from"))
+        return FOR_FUNCTION;
+    if (strstr(error, "cannot overload __host__ __device__") && !strstr(note, "note:"))
+        return FOR_FUNCTION;
+    if (strstr(error, "cannot overload __host__ function") && strstr(note, "previous declaration"))
+        return FOR_FUNCTION;
+    if (!strstr(note, "note:") || !strstr(note, "declared here"))
+        return NULL;
+    if (strstr(error, "reference to __host__ function"))
+        return FOR_FUNCTION;
+    return strstr(error, "reference to __host__ variable") ? FOR_VARIABLE : NULL;
+}
+
+/* Reads "file:line:column: ", and ends `line` after the file. */
+static bool read_location(char *line, Location *at) {
+    for (char *colon = line; (colon = strchr(colon, ':')); colon++) {
+        char *end;
+        at->line = (unsigned)strtoul(colon + 1, &end, 10);
+        at->column = *end == ':' ? (unsigned)strtoul(end + 1, &end, 10) : 0;
+        if (at->line > 0 && at->column > 0 && *end == ':') {
+            *colon = '\0';
+            at->file = line;
+            return true;
+        }
+    }
+    return false;
+}
+
+static MarkVector read_marks(Arena *arena, char *log) {
+    MarkVector marks = {0};
+    const char *error = "";
+    for (char *line; (line = strsep(&log, "\n"));) {
+        if (strstr(line, " error: "))
+            error = arena_strdup(arena, line);
+        Mark mark = {.keywords = missing_keywords(error, line)};
+        if (mark.keywords && read_location(line, &mark.at))
+            PUSH(arena, marks, mark);
+    }
+    return marks;
+}
+
+/* Later places come first, so that inserting one mark does not move another's place. */
+static int compare_marks(const void *left, const void *right) {
+    Location a = ((const Mark *)left)->at, b = ((const Mark *)right)->at;
+    if (a.line != b.line)
+        return a.line > b.line ? -1 : 1;
+    return a.column != b.column ? (a.column > b.column ? -1 : 1) : strcmp(a.file, b.file);
+}
+
+static Copy *copy_of(Arena *arena, CopyVector *copies, const char *path) {
+    for (size_t i = 0; i < copies->count; i++)
+        if (is_same_file(copies->at[i].path, path))
+            return &copies->at[i];
+    const char *text = read_file(arena, path).bytes;
+    PUSH(arena, *copies, ((Copy){absolute_path(arena, path), text ? text : ""}));
+    return &copies->at[copies->count - 1];
+}
+
+/* The keywords are attributes, which may stand just before the declared name. */
+static void insert_mark(Arena *arena, Copy *copy, Mark mark) {
+    const char *at = copy->text;
+    for (unsigned line = 1; line < mark.at.line && *at; at++)
+        line += *at == '\n';
+    at += strnlen(at, mark.at.column - 1);
+    copy->text =
+        arena_printf(arena, "%.*s%s%s", (int)(at - copy->text), copy->text, mark.keywords, at);
+}
+
+static const char *yaml_string(Arena *arena, const char *text) {
+    char *quoted = arena_alloc(arena, 2 * strlen(text) + 3), *end = quoted;
+    for (*end++ = '\''; *text; *end++ = *text++)
+        if (*text == '\'')
+            *end++ = '\'';
+    *end = '\'';
+    return quoted;
+}
+
+static bool write_overlay(Build *build, CopyVector copies, const char *overlay) {
+    Arena *arena = build->arena;
+    const char *roots = "";
+    for (size_t i = 0; i < copies.count; i++) {
+        const char *path = scratch_file(build, ".cu");
+        if (!write_file(arena, path, copies.at[i].text))
+            return false;
+        roots = arena_printf(arena, "%s%s{type: file, name: %s, external-contents: %s}", roots,
+                             i ? ", " : "", yaml_string(arena, copies.at[i].path),
+                             yaml_string(arena, absolute_path(arena, path)));
+    }
+    return write_file(
+        arena, overlay,
+        arena_printf(arena, "{version: 0, use-external-names: false, roots: [%s]}\n", roots));
+}
+
+static MarkVector find_marks(Build *build, const char *source, StringVector flags) {
+    Command command = host_command(build, (Input){source, INPUT_CUDA});
+    command.log = scratch_file(build, ".log");
+    add_vector(&command, flags);
+    ADD_WORDS(&command, "--cuda-device-only", "-fsyntax-only", "-w", "-ferror-limit=0",
+              "-fno-caret-diagnostics", "-fno-color-diagnostics");
+    run_tool(&command);
+    return read_marks(build->arena, (char *)read_file(build->arena, command.log).bytes);
+}
+
+Status mark_device_code(Build *build, const char *source, StringVector *flags) {
+    CopyVector copies = {0};
+    const char *overlay = scratch_file(build, ".yaml");
+    for (int round = 0; round < MAX_ROUNDS; round++) {
+        MarkVector marks = find_marks(build, source, *flags);
+        if (marks.count == 0)
+            break;
+        if (copies.count == 0) {
+            PUSH(build->arena, *flags, "-ivfsoverlay");
+            PUSH(build->arena, *flags, overlay);
+        }
+        qsort(marks.at, marks.count, sizeof(Mark), compare_marks);
+        for (size_t i = 0; i < marks.count; i++)
+            if (i == 0 || compare_marks(&marks.at[i - 1], &marks.at[i]) != 0)
+                insert_mark(build->arena, copy_of(build->arena, &copies, marks.at[i].at.file),
+                            marks.at[i]);
+        if (!write_overlay(build, copies, overlay))
+            return STATUS_REFUSED;
+    }
+    return STATUS_OK;
+}
