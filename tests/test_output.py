@@ -27,11 +27,11 @@ int main(void) {
     static float4 out[2];
     const float in[2] = {1, 2};
     Gain gain = {10, 3, 0.5};
-    dim3 one = {1, 1, 1}, two = {2, 1, 1}, nine = {9, 1, 1}, none = {1, 0, 1};
-    if (scale(out, in, gain, 8, one, nine) != CUDAC2C_BAD_BLOCK) return 1;
+    dim3 one = {1, 1, 1}, two = {2, 1, 1}, huge = {1025, 1, 1}, none = {1, 0, 1};
+    if (scale(out, in, gain, 8, one, huge) != CUDAC2C_BAD_BLOCK) return 1;
     if (scale(out, in, gain, 8, one, none) != CUDAC2C_BAD_BLOCK) return 2;
     if (scale(out, in, gain, 8, none, two) != CUDAC2C_BAD_BLOCK) return 3;
-    if (scale(out, in, gain, 65, one, two) != CUDAC2C_BAD_SHARED_BYTES) return 4;
+    if (scale(out, in, gain, 1 << 20, one, two) != CUDAC2C_BAD_SHARED_BYTES) return 4;
     if (out[0].w != 0 || out[1].w != 0) return 5;
     if (scale(out, in, gain, 8, one, two) != 0 || shift(out, gain, one, two) != 0) return 6;
     return out[0].w == 23.5f && out[1].w == 13.5f ? 0 : 7;
