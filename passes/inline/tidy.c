@@ -80,7 +80,24 @@ static Expr *simplify_access(const Builder *b, Expr *access) {
     return access->is_volatile ? volatile_expr(b, deref_expr(b, moved)) : deref_expr(b, moved);
 }
 
-static Expr *simplify_address(const Builder *b, Expr *expr, void *changed) {
+static bool is_choice_of_constants(const Expr *expr) {
+    return expr->kind == EXPR_INT ||
+           (expr->kind == EXPR_SELECT && expr->select.then->kind == EXPR_INT &&
+            is_choice_of_constants(expr->select.otherwise));
+}
+
+/* (c ? 1 : 2) == 1 is c. */
+static Expr *is_chosen(const Builder *b, Expr *choice, int64_t value) {
+    if (choice->kind == EXPR_INT)
+        return bool_expr(b, choice->integer.value == value);
+    Expr *condition = choice->select.condition,
+         *later = is_chosen(b, choice->select.otherwise, value);
+    if (expr_is_int(choice->select.then, value))
+        return binary_expr(b, OP_LOGICAL_OR, condition, later);
+    return binary_expr(b, OP_LOGICAL_AND, unary_expr(b, UNARY_NOT, condition), later);
+}
+
+static Expr *simplify_expr(const Builder *b, Expr *expr, void *changed) {
     Expr *simpler = expr;
     if (expr->kind == EXPR_CAST && expr->type->kind == TYPE_POINTER)
         simpler = simplify_cast(b, expr);
@@ -88,6 +105,9 @@ static Expr *simplify_address(const Builder *b, Expr *expr, void *changed) {
         simpler = simplify_access(b, expr);
     else if (expr->kind == EXPR_BINARY && expr->type->kind == TYPE_POINTER)
         simpler = move_within_field(b, expr->binary.left, expr->binary.op, expr->binary.right);
+    else if (expr->kind == EXPR_BINARY && expr->binary.op == OP_EQ &&
+             expr->binary.right->kind == EXPR_INT && is_choice_of_constants(expr->binary.left))
+        simpler = is_chosen(b, expr->binary.left, expr->binary.right->integer.value);
     *(bool *)changed |= simpler && simpler != expr;
     return simpler ? simpler : expr;
 }
@@ -143,7 +163,7 @@ static bool prune_stmt(const Builder *b, Stmt *stmt, void *context) {
 
 bool prune_dead_code(Module *module, Function *function) {
     Pruning pass = {0};
-    rewrite_exprs(&(Builder){module}, function->body, simplify_address, &pass.changed);
+    rewrite_exprs(&(Builder){module}, function->body, simplify_expr, &pass.changed);
     pass.usages = find_usages(module->arena, &function->body);
     expand_stmts(module, &function->body, prune_stmt, &pass);
     return pass.changed;

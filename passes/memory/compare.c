@@ -12,24 +12,26 @@ static Expr *address_of(const Builder *b, Lowering *lowering, Place place) {
 }
 
 static bool is_null(Place place) {
-    return place.target->object->kind == OBJECT_NULL && offset_is_zero(place.offset);
+    return place.target->object->kind == OBJECT_NULL;
 }
 
 static Expr *null_test(const Builder *b, Lowering *lowering, BinaryOp op, Place place) {
     const Object *object = place.target->object;
     if (object->kind == OBJECT_PORT)
         return binary_expr(b, op, object->storage, zero_expr(b, object->storage->type));
-    if (object_is_real(object))
-        return bool_expr(b, op == OP_NE);
+    if (object->kind != OBJECT_UNKNOWN)
+        return bool_expr(b, (op == OP_EQ) == is_null(place));
     return binary_expr(b, op, address_of(b, lowering, place), i32_expr(b, 0));
 }
 
-/* Whether pointers into the two may be equal. Any two of a helper's parameters may. */
+static bool may_be_off_chip(const Object *object) {
+    return object_is_off_chip(object) || object->kind == OBJECT_UNKNOWN;
+}
+
+/* Whether pointers into two different objects of a kernel may be equal. */
 static bool may_meet(const Object *a, const Object *b) {
-    if (a->kind == OBJECT_PORT || b->kind == OBJECT_PORT)
-        return (object_is_off_chip(a) || !object_is_real(a)) &&
-               (object_is_off_chip(b) || !object_is_real(b));
-    return !object_is_real(a) || !object_is_real(b);
+    return may_be_off_chip(a) && may_be_off_chip(b) &&
+           (a->kind != OBJECT_VARIABLE || b->kind != OBJECT_VARIABLE);
 }
 
 static uint64_t common_grain(Offset offset, uint64_t grain) {
@@ -53,11 +55,10 @@ static Expr *compare_offsets(const Builder *b, BinaryOp op, Place left, Place ri
 
 static Expr *compare(const Builder *b, Lowering *lowering, BinaryOp op, Place left, Place right) {
     const Object *first = left.target->object, *second = right.target->object;
+    if ((op == OP_EQ || op == OP_NE) && (is_null(left) || is_null(right)))
+        return null_test(b, lowering, op, is_null(left) ? right : left);
     if (first == second)
         return compare_offsets(b, op, left, right);
-    bool is_equality = op == OP_EQ || op == OP_NE;
-    if (is_equality && (is_null(left) || is_null(right)))
-        return null_test(b, lowering, op, is_null(left) ? right : left);
     /* Objects that are apart have no order, so any consistent one will do. */
     if (lowering->kernel && !may_meet(first, second))
         return binary_expr(b, op, u32_expr(b, first->number), u32_expr(b, second->number));
@@ -68,7 +69,8 @@ static Expr *subtract(const Builder *b, Lowering *lowering, uint64_t size, Place
                       Place right) {
     Type *i64 = scalar_type(b, SCALAR_I64);
     const Object *first = left.target->object, *second = right.target->object;
-    if (first != second && lowering->kernel && !may_meet(first, second))
+    /* Objects that are apart have no distance, but one from null is a way to read an address. */
+    if (first != second && lowering->kernel && !may_meet(first, second) && !is_null(right))
         return int_expr(b, i64, 0);
     Offset distance = offset_difference(b, left.offset, right.offset);
     if (first != second) {

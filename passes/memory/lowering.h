@@ -27,6 +27,8 @@ void keep_rows(Module *module, Function *function);
 void bind_ports(Module *module, Function *function);
 /* Gives the body a local copy of each parameter that holds a pointer and may change. */
 void copy_changed_parameters(Module *module, Function *function);
+/* Makes each `p += n` at the top level define a new pointer, which is then set only once. */
+void rename_moved_pointers(Module *module, Function *function);
 /* `expr` as a launcher can evaluate it. */
 Expr *in_source_terms(const Builder *b, Expr *expr);
 
@@ -95,6 +97,8 @@ Expr *lower_pointer_cast(const Builder *b, Lowering *lowering, Expr *cast);
 
 /* rewrite.c */
 Expr *lower_expr(const Builder *b, Lowering *lowering, Expr *expr);
+/* The places of an lvalue, less those that a right program cannot access. */
+Places accessible_places(const Builder *b, Lowering *lowering, Expr *lvalue);
 Expr *load_place(const Builder *b, Lowering *lowering, Place place, const Expr *access);
 void rewrite_function(Lowering *lowering);
 

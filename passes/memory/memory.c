@@ -115,6 +115,7 @@ static Memory *prepare(Pass *pass, Function *function) {
         expand_memory_primitives(module, function);
         bind_ports(module, function);
         copy_changed_parameters(module, function);
+        rename_moved_pointers(module, function);
         simplify_function(module, function);
         keep_rows(module, function);
 

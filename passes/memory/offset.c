@@ -37,18 +37,21 @@ Offset offset_plus(const Builder *b, Offset offset, Expr *value, int64_t scale) 
     return (Offset){term, offset.constant};
 }
 
-static Offset minus_terms(const Builder *b, Offset offset, const Term *term) {
+/* sum + factor * offset */
+static Offset plus_multiple(const Builder *b, Offset sum, Offset offset, int64_t factor) {
+    const Term *term = offset.last;
     if (!term)
-        return offset;
-    return offset_plus(b, minus_terms(b, offset, term->previous), term->value, -term->scale);
+        return offset_plus_bytes(sum, (int64_t)((uint64_t)offset.constant * (uint64_t)factor));
+    sum = plus_multiple(b, sum, (Offset){term->previous, offset.constant}, factor);
+    return offset_plus(b, sum, term->value, term->scale * factor);
+}
+
+Offset offset_times(const Builder *b, Offset offset, int64_t factor) {
+    return plus_multiple(b, (Offset){0}, offset, factor);
 }
 
 Offset offset_difference(const Builder *b, Offset left, Offset right) {
-    return minus_terms(b, offset_plus_bytes(left, (int64_t)-(uint64_t)right.constant), right.last);
-}
-
-bool offset_is_zero(Offset offset) {
-    return !offset.last && offset.constant == 0;
+    return plus_multiple(b, left, right, -1);
 }
 
 /* Picks the terms that are multiples of `unit`, or else those that are not. */
@@ -103,8 +106,8 @@ Expr *offset_in_units(const Builder *b, Offset offset, uint64_t unit, bool is_wi
         return only->value;
 
     Type *type = scalar_type(b, is_wide ? SCALAR_I64 : SCALAR_I32);
-    int64_t odd_bytes = floor_remainder(offset.constant, size);
-    uint64_t grain = greatest_common_divisor((uint64_t)size, (uint64_t)odd_bytes);
+    int64_t odd_bytes = offset.constant % size;
+    uint64_t grain = greatest_common_divisor((uint64_t)size, magnitude(odd_bytes));
     for (const Term *term = offset.last; term; term = term->previous)
         grain = greatest_common_divisor(grain, magnitude(term->scale));
 
@@ -114,6 +117,8 @@ Expr *offset_in_units(const Builder *b, Offset offset, uint64_t unit, bool is_wi
         odd = add_constant(b, type, odd, odd_bytes / (int64_t)grain);
         odd = divide(b, type, odd, (uint64_t)size / grain);
         sum = sum ? binary_expr(b, OP_ADD, odd, sum) : odd;
+    } else {
+        odd_bytes = floor_remainder(offset.constant, size);
     }
     return add_constant(b, type, sum, (offset.constant - odd_bytes) / size);
 }

@@ -21,8 +21,8 @@ uint64_t greatest_common_divisor(uint64_t a, uint64_t b);
 
 Offset offset_plus(const Builder *b, Offset offset, Expr *value, int64_t scale);
 Offset offset_plus_bytes(Offset offset, int64_t bytes);
+Offset offset_times(const Builder *b, Offset offset, int64_t factor);
 Offset offset_difference(const Builder *b, Offset left, Offset right);
-bool offset_is_zero(Offset offset);
 
 /* offset / unit, of any integer type, computed in 64 bits if `is_wide`. It rounds down if `unit` is
  * a power of two, and must otherwise be exact. */

@@ -39,8 +39,7 @@ static Places selected_places(const Builder *b, Lowering *lowering, PointsTo set
         Expr *when = i + 1 == set.targets.count
                          ? bool_expr(b, true)
                          : binary_expr(b, OP_EQ, selector, selector_of(b, lowering, target));
-        bool is_null = target->object->kind == OBJECT_NULL;
-        PUSH(b->module->arena, places, ((Place){when, target, is_null ? (Offset){0} : offset}));
+        PUSH(b->module->arena, places, ((Place){when, target, offset}));
     }
     return places;
 }
@@ -67,11 +66,32 @@ static Expr *choose(const Builder *b, Expr *when, Expr *then, Expr *otherwise) {
                                     : binary_expr(b, OP_LOGICAL_AND, when, then);
 }
 
+static bool implies(const Expr *condition, const Expr *weaker) {
+    return condition == weaker ||
+           (condition->kind == EXPR_BINARY && condition->binary.op == OP_LOGICAL_AND &&
+            implies(condition->binary.left, weaker));
+}
+
 Expr *choose_by_place(const Builder *b, Places places, ExprVector values) {
-    Expr *chosen = values.at[places.count - 1];
-    for (size_t i = places.count - 1; i-- > 0;)
+    size_t next = places.count - 1;
+    Expr *chosen = values.at[next];
+    for (size_t i = next; i-- > 0;) {
+        if (implies(places.at[i].when, places.at[next].when) &&
+            expr_equal(values.at[i], values.at[next]))
+            continue;
         chosen = choose(b, places.at[i].when, values.at[i], chosen);
+        next = i;
+    }
     return chosen;
+}
+
+static Expr *selector_for(const Builder *b, Lowering *lowering, Places places) {
+    if (places.selector)
+        return places.selector;
+    ExprVector values = {0};
+    for (size_t i = 0; i < places.count; i++)
+        PUSH(b->module->arena, values, selector_of(b, lowering, places.at[i].target));
+    return choose_by_place(b, places, values);
 }
 
 static Expr *path_lvalue(const Builder *b, Lowering *lowering, const Part *target, Offset index) {
@@ -169,6 +189,17 @@ static Places register_places(const Builder *b, Lowering *lowering, const Regist
     return selected_places(b, lowering, pointer->set, selector, offset);
 }
 
+/* All cells pack their pointers alike, so the choice of cell can come before the unpacking. */
+static Places places_in_cells(const Builder *b, Lowering *lowering, Places cells, Expr *lvalue) {
+    if (cells.count == 0)
+        return one_place(b, lowering->memory->null->root, (Offset){0}, NULL);
+    ExprVector packed = {0};
+    for (size_t i = 0; i < cells.count; i++)
+        PUSH(b->module->arena, packed, load_place(b, lowering, cells.at[i], lvalue));
+    return unpacked_places(b, lowering, points_to(lowering->memory, lvalue),
+                           choose_by_place(b, cells, packed));
+}
+
 static Places loaded_places(const Builder *b, Lowering *lowering, Expr *lvalue) {
     if (lvalue->kind == EXPR_VAR) {
         const Register *pointer = map_get(&lowering->registers, lvalue->var);
@@ -177,13 +208,19 @@ static Places loaded_places(const Builder *b, Lowering *lowering, Expr *lvalue) 
         if (object_of(lowering->memory, lvalue)->kind == OBJECT_PORT)
             return lvalue_places(b, lowering, lvalue);
     }
-    Places cells = lvalue_places(b, lowering, lvalue), places = {0};
-    for (size_t i = 0; i < cells.count; i++) {
-        Place cell = cells.at[i];
-        Expr *packed = load_place(b, lowering, cell, lvalue);
-        PointsTo set = points_from(lowering->memory, cell.target);
-        add_places(b, &places, cell.when, unpacked_places(b, lowering, set, packed));
-    }
+    return places_in_cells(b, lowering, accessible_places(b, lowering, lvalue), lvalue);
+}
+
+static Places chosen_places(const Builder *b, Lowering *lowering, const Expr *choice) {
+    Expr *condition = lower_expr(b, lowering, choice->select.condition);
+    Places then = pointer_places(b, lowering, choice->select.then);
+    Places otherwise = pointer_places(b, lowering, choice->select.otherwise);
+    Places places = {0};
+    if (then.selector || otherwise.selector)
+        places.selector = choose(b, condition, selector_for(b, lowering, then),
+                                 selector_for(b, lowering, otherwise));
+    add_places(b, &places, condition, then);
+    add_places(b, &places, bool_expr(b, true), otherwise);
     return places;
 }
 
@@ -206,14 +243,8 @@ Places pointer_places(const Builder *b, Lowering *lowering, Expr *pointer) {
                             lower_expr(b, lowering, pointer->binary.right),
                             pointer->binary.op == OP_SUB ? -stride : stride);
     }
-    if (pointer->kind == EXPR_SELECT) {
-        Places places = {0};
-        add_places(b, &places, lower_expr(b, lowering, pointer->select.condition),
-                   pointer_places(b, lowering, pointer->select.then));
-        add_places(b, &places, bool_expr(b, true),
-                   pointer_places(b, lowering, pointer->select.otherwise));
-        return places;
-    }
+    if (pointer->kind == EXPR_SELECT)
+        return chosen_places(b, lowering, pointer);
     /* The analysis gives up on all else but a cast. */
     Expr *operand = pointer->unary.operand;
     if (operand->type->kind == TYPE_POINTER)
@@ -226,14 +257,12 @@ Expr *packed_pointer(const Builder *b, Lowering *lowering, Places pointer) {
     ExprVector values = {0};
     for (size_t i = 0; i < pointer.count; i++) {
         Place place = pointer.at[i];
-        Expr *value = cast_expr(b, i64, offset_in_units(b, place.offset, 1, true));
-        if (object_is_real(place.target->object))
-            value =
-                binary_expr(b, OP_ADD, binary_expr(b, OP_MUL, value, i32_expr(b, SELECTOR_RANGE)),
-                            selector_of(b, lowering, place.target));
-        PUSH(b->module->arena, values, value);
+        bool is_raw = place.target->object->kind == OBJECT_UNKNOWN;
+        Offset shifted = offset_times(b, place.offset, is_raw ? 1 : SELECTOR_RANGE);
+        PUSH(b->module->arena, values, cast_expr(b, i64, offset_in_units(b, shifted, 1, true)));
     }
-    return choose_by_place(b, pointer, values);
+    return binary_expr(b, OP_ADD, choose_by_place(b, pointer, values),
+                       selector_for(b, lowering, pointer));
 }
 
 static Var *part_of(const Builder *b, const Var *pointer, const char *suffix, Scalar scalar) {
@@ -275,15 +304,6 @@ static Expr *offset_for(const Builder *b, const Register *pointer, Places places
         Expr *units = offset_in_units(b, places.at[i].offset, pointer->set.grain, type->size == 8);
         PUSH(b->module->arena, values, cast_expr(b, type, units));
     }
-    return choose_by_place(b, places, values);
-}
-
-static Expr *selector_for(const Builder *b, Lowering *lowering, Places places) {
-    if (places.selector)
-        return places.selector;
-    ExprVector values = {0};
-    for (size_t i = 0; i < places.count; i++)
-        PUSH(b->module->arena, values, selector_of(b, lowering, places.at[i].target));
     return choose_by_place(b, places, values);
 }
 

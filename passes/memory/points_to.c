@@ -43,6 +43,17 @@ static bool has_real(PointsTo set) {
            has_kind(set, OBJECT_STRING);
 }
 
+/* A stored pointer is either raw bits, among which null is 0, or a selector and an offset. */
+static PointsTo of_one_kind(Memory *memory, PointsTo set) {
+    if (!has_kind(set, OBJECT_UNKNOWN))
+        return set;
+    if (!has_real(set))
+        return only(memory, memory->unknown->root);
+    memory_give_up(memory, "this pointer may come from global memory or from an integer",
+                   PASS_AS_ARGUMENT);
+    return set;
+}
+
 /* Sets that hold the object's old targets are stale, so the analysis will start again. */
 static void flatten(Memory *memory, Object *object) {
     if (!object_is_real(object))
@@ -80,8 +91,7 @@ PointsTo points_from(Memory *memory, Part *target) {
         return only(memory, memory->unknown->root);
     PointsTo copy = {0};
     add_all(memory, &copy, *cell_of(memory, target));
-    return has_kind(copy, OBJECT_UNKNOWN) && !has_real(copy) ? only(memory, memory->unknown->root)
-                                                             : copy;
+    return of_one_kind(memory, copy);
 }
 
 /* Whether steps of `stride` bytes keep a pointer on one element or another of the target's array.
@@ -142,7 +152,7 @@ static PointsTo loaded_from(Memory *memory, Expr *lvalue) {
     PointsTo places = places_of(memory, lvalue), set = {0};
     for (size_t i = 0; i < places.targets.count; i++)
         add_all(memory, &set, points_from(memory, places.targets.at[i]));
-    return set;
+    return of_one_kind(memory, set);
 }
 
 static void give_up_on_value(Memory *memory, const Expr *value) {
@@ -198,9 +208,7 @@ static void store_pointer(Memory *memory, Part *place, PointsTo value) {
     }
     PointsTo *cell = cell_of(memory, place);
     memory->changed |= add_all(memory, cell, value);
-    if (has_kind(*cell, OBJECT_UNKNOWN) && has_real(*cell))
-        memory_give_up(memory, "this pointer may come from global memory or from an integer",
-                       PASS_AS_ARGUMENT);
+    of_one_kind(memory, *cell);
 }
 
 /* `from` is NULL for zeros. */

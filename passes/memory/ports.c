@@ -224,6 +224,29 @@ void copy_changed_parameters(Module *module, Function *function) {
     function->body = entry;
 }
 
+void rename_moved_pointers(Module *module, Function *function) {
+    Usages usages = find_usages(module->arena, &function->body);
+    Map latest = {module->arena};
+    bool has_labels = stmts_have_entry(function->body);
+    for (Stmt *stmt = function->body.first; stmt && !has_labels; stmt = stmt->next) {
+        Builder b = {module, NULL, stmt->at};
+        Expr *target = stmt->kind == STMT_ASSIGN ? stmt->assign.target : NULL;
+        Stmt *next = stmt->next;
+        stmt->next = NULL;
+        substitute_stmts(&b, (StmtList){stmt, stmt}, &latest);
+        stmt->next = next;
+        if (!target || target->kind != EXPR_VAR || target->type->kind != TYPE_POINTER ||
+            target->var->storage != STORAGE_LOCAL || usage_of(&usages, target->var)->escapes)
+            continue;
+        Var *renamed = copy_var(&b, target->var);
+        Expr *value = stmt->assign.value;
+        stmt->kind = STMT_DECLARE;
+        stmt->declare.var = renamed;
+        stmt->declare.value = value;
+        map_put(&latest, target->var, var_expr(&b, renamed));
+    }
+}
+
 static Binder new_binder(Module *module, Function *function) {
     copy_changed_parameters(module, function);
     simplify_function(module, function);

@@ -13,8 +13,7 @@ static bool is_out_of_bounds(Place place, const Type *type) {
             (uint64_t)place.offset.constant + type->size > object->var->type->size);
 }
 
-/* Leaves out the places that a right program cannot access. */
-static Places accessible_places(const Builder *b, Lowering *lowering, Expr *lvalue) {
+Places accessible_places(const Builder *b, Lowering *lowering, Expr *lvalue) {
     Places all = lvalue_places(b, lowering, lvalue), places = {0};
     bool is_bit_field = lvalue->kind == EXPR_MEMBER && lvalue->member.field->bit_width;
     for (size_t i = 0; i < all.count; i++) {
@@ -43,8 +42,6 @@ static Expr *reinterpreted(const Builder *b, Type *type, Expr *value) {
 
 Expr *load_place(const Builder *b, Lowering *lowering, Place place, const Expr *access) {
     Type *type = lowered_type(lowering, access->type);
-    if (!object_is_real(place.target->object))
-        return zero_expr(b, type);
     if (place.target->object->is_flat)
         return load_words(b, lowering, flat_access(lowering, place, access));
     return reinterpreted(b, type, typed_access(b, lowering, place, access));
