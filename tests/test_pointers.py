@@ -163,11 +163,11 @@ __global__ void k(Matrix m, int y) {
     float2 v = {in[k], 0};
     row[k] = pool[k] = v.x;
     bump(v);
-    m.data[k] = row[k + 1] + pool[k + 1] + v.x;
+    m.data[k] = row[k + 1] + pool[k + 1] + v.x + in[0];
 }
 """)
     result = cudac2c(source, "-o", tmp_path / "out.c")
     assert result.returncode == 0, str(result)
     text = (tmp_path / "out.c").read_text()
-    for access in ("tile[y][k + 1]", "m_data[in_at + k]", "dynamic_shared[k + 1]", ".x += 1"):
-        assert access in text, text
+    for expected in ("tile[y][k + 1]", "m_data[in_at + k]", "float dynamic_shared[", ".x += 1"):
+        assert expected in text, text

@@ -394,6 +394,19 @@ static void note_raw_pointers(Memory *memory) {
     }
 }
 
+/* A shared array that is only ever accessed as another type, as dynamic shared memory is, may as
+ * well have that type. */
+static void flatten_retyped_arrays(Memory *memory) {
+    for (size_t i = 0; i < memory->objects.count; i++) {
+        Object *object = memory->objects.at[i];
+        const Type *type = object->root->type;
+        if (object->var && object->var->storage == STORAGE_SHARED && type->kind == TYPE_ARRAY &&
+            type_is_arithmetic(type->element) && object->access_type &&
+            !object->access_types_differ && object->access_type != type->element)
+            flatten(memory, object);
+    }
+}
+
 Memory *analyze_memory(Module *module, Function *function) {
     Map *flat = NEW(module->arena, Map);
     flat->arena = module->arena;
@@ -406,6 +419,7 @@ Memory *analyze_memory(Module *module, Function *function) {
             if (!memory->changed)
                 note_raw_pointers(memory);
         } while (memory->changed && flat->count == flat_count);
+        flatten_retyped_arrays(memory);
         if (flat->count == flat_count)
             return memory;
     }
