@@ -156,7 +156,7 @@ static bool is_assignment_operator(const char *name) {
 
 static Expr *lower_method_call(Frame *f, CXCursor cursor, CXCursor method, Use use, Expr *target) {
     CursorVector arguments = arguments_of(f->arena, cursor);
-    CXCursor callee = stripped(operands_of(f->arena, cursor).at[0]), object = last_operand(callee);
+    CXCursor callee = stripped(operands_of(f->arena, cursor).at[0]), object = member_base(callee);
     bool is_infix = (int)arguments.count > clang_Cursor_getNumArguments(method);
     if (is_infix) {
         object = arguments.at[0];
@@ -243,16 +243,16 @@ Expr *lower_call(Frame *f, CXCursor cursor, Use use, Expr *target) {
     }
     CXCursor function = callee_of(f, cursor),
              callee = stripped(operands_of(f->arena, cursor).at[0]);
-    bool is_member = callee.kind == CXCursor_MemberRefExpr && is_present(last_operand(callee));
+    bool is_member = is_present(member_base(callee));
     if (!is_present(function) && is_member && !is_present(clang_getCursorReferenced(callee)))
-        return lower(f, last_operand(callee), USE_EFFECTS); /* the destructor of a scalar */
+        return lower(f, member_base(callee), USE_EFFECTS); /* the destructor of a scalar */
     if (!is_present(function))
         refuse_function_pointer(f);
     check_callable(f, function);
     if (takes_object(function))
         return lower_method_call(f, cursor, function, use, target);
     if (is_member && clang_equalCursors(clang_getCursorReferenced(callee), function))
-        lower(f, last_operand(callee), USE_EFFECTS);
+        lower(f, member_base(callee), USE_EFFECTS);
     Expr *cast = lower_standard_cast(f, cursor, function);
     if (cast)
         return cast;

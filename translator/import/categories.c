@@ -4,6 +4,8 @@
 #include <string.h>
 
 CXType type_of(CXCursor cursor) {
+    if (cursor.kind == CXCursor_BuiltinBitCastExpr)
+        cursor.kind = CXCursor_UnexposedExpr;
     return clang_getCanonicalType(clang_getCursorType(cursor));
 }
 
@@ -73,6 +75,17 @@ static CXCursor first_child(CXCursor cursor) {
     CXCursor first = clang_getNullCursor();
     clang_visitChildren(cursor, take_first, &first);
     return first;
+}
+
+/* Template arguments are children too, but they never start the expression. */
+CXCursor member_base(CXCursor member) {
+    CXCursor first = first_child(member);
+    CXSourceRange extent = clang_getCursorExtent(first);
+    bool is_base = member.kind == CXCursor_MemberRefExpr && is_expression(first) &&
+                   (clang_Range_isNull(extent) ||
+                    clang_equalLocations(clang_getRangeStart(extent),
+                                         clang_getRangeStart(clang_getCursorExtent(member))));
+    return is_base ? first : clang_getNullCursor();
 }
 
 bool is_array_object(CXCursor cursor) {

@@ -9,7 +9,7 @@ struct CursorEntry {
 
 /* The same statement has unequal cursors when it is reached from different parents. */
 static bool same_node(CXCursor a, CXCursor b) {
-    if (clang_isStatement(a.kind) || clang_isExpression(a.kind))
+    if (clang_isStatement(a.kind) || is_expression(a))
         return a.kind == b.kind && a.data[1] == b.data[1];
     return clang_equalCursors(a, b);
 }
@@ -118,7 +118,7 @@ CursorVector operands_of(Arena *arena, CXCursor cursor) {
     CursorVector children = children_of(arena, cursor);
     size_t count = 0;
     for (size_t i = 0; i < children.count; i++)
-        if (clang_isExpression(children.at[i].kind))
+        if (is_expression(children.at[i]))
             children.at[count++] = children.at[i];
     children.count = count;
     return children;
@@ -132,7 +132,7 @@ typedef struct {
 static enum CXChildVisitResult tally_operand(CXCursor cursor, CXCursor parent, void *context) {
     (void)parent;
     Tally *tally = context;
-    if (clang_isExpression(cursor.kind))
+    if (is_expression(cursor))
         *tally = (Tally){cursor, tally->count + 1};
     return CXChildVisit_Continue;
 }
@@ -214,6 +214,11 @@ CXCursor stripped(CXCursor cursor) {
 bool is_default_argument(CXCursor argument) {
     return argument.kind == CXCursor_UnexposedExpr && !is_present(last_operand(argument)) &&
            clang_Range_isNull(clang_getCursorExtent(argument));
+}
+
+/* libclang numbers __builtin_bit_cast among the statements. */
+bool is_expression(CXCursor cursor) {
+    return clang_isExpression(cursor.kind) || cursor.kind == CXCursor_BuiltinBitCastExpr;
 }
 
 bool is_function(CXCursor cursor) {

@@ -36,7 +36,9 @@ const char *spelled_text(CXCursor cursor, CXSourceLocation location, const char 
 bool is_present(CXCursor cursor);
 CursorVector children_of(Arena *arena, CXCursor cursor);
 CursorVector operands_of(Arena *arena, CXCursor cursor); /* the children that are expressions */
-CXCursor last_operand(CXCursor cursor);                  /* or the null cursor */
+/* The object of a member access; the null cursor for an implicit `this`. */
+CXCursor member_base(CXCursor member);
+CXCursor last_operand(CXCursor cursor); /* or the null cursor */
 CursorVector arguments_of(Arena *arena, CXCursor call_or_function);
 CursorVector fields_of(Arena *arena, CXType record);
 /* Every cursor of one kind below `cursor`, parents first. */
@@ -50,6 +52,7 @@ CXCursor implicit_operand(CXCursor cursor);
 CXCursor stripped(CXCursor cursor);
 bool is_default_argument(CXCursor argument);
 
+bool is_expression(CXCursor cursor);
 bool is_function(CXCursor cursor);
 bool is_class(CXCursor cursor);
 bool is_library(CXCursor cursor); /* in our headers or the system's */

@@ -76,7 +76,7 @@ Expr *lower_object(Frame *f, CXCursor cursor) {
 }
 
 static Expr *lower_member(Frame *f, CXCursor cursor, Use use) {
-    CXCursor member = clang_getCursorReferenced(cursor), base = last_operand(cursor);
+    CXCursor member = clang_getCursorReferenced(cursor), base = member_base(cursor);
     if (member.kind != CXCursor_FieldDecl) {
         if (is_present(base))
             lower(f, base, USE_EFFECTS);

@@ -156,8 +156,8 @@ static void import_body(Frame *f, CXCursor definition, void *context) {
 }
 
 static Kernel *add_kernel(Importer *im, const Routine *routine) {
-    Kernel *kernel =
-        module_add_kernel(im->module, routine->function, mangled_name(im->arena, routine->definition));
+    Kernel *kernel = module_add_kernel(im->module, routine->function,
+                                       mangled_name(im->arena, routine->definition));
     kernel->display_name = display_name(im->arena, routine->definition);
     kernel->launch_bounds = launch_bounds_of(im, routine->definition);
     return kernel;

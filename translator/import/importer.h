@@ -173,7 +173,7 @@ typedef struct {
 
 /* Of a for, if, switch or asm statement, or of a new or delete expression. */
 const Syntax *syntax_of(Frame *f, CXCursor cursor);
-/* The end of the brackets or the literal that starts at `text`. */
+/* The end of the brackets, angled ones too, the literal or the character at `text`. */
 const char *skip_group(const char *text);
 /* Evaluates printed integer arithmetic, and moves `text` past it. */
 bool evaluate_text(Importer *im, const Unit *unit, const char **text, int64_t *value);

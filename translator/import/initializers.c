@@ -47,7 +47,8 @@ static Match match_argument(Frame *f, CXType parameter, CXCursor argument) {
         return record_for(f, to)->has_constructor || from.kind == CXType_Record ? MATCH_CONVERTED
                                                                                 : MATCH_NONE;
     return from.kind == CXType_Record || is_number(to) == is_number(from) ||
-                   (is_address(to) && argument.kind == CXCursor_IntegerLiteral)
+                   (is_address(to) && argument.kind == CXCursor_IntegerLiteral &&
+                    expr_is_int(evaluated(f, argument), 0))
                ? MATCH_CONVERTED
                : MATCH_NONE;
 }
@@ -57,6 +58,7 @@ static Match match_constructor(Frame *f, CXCursor constructor, CursorVector argu
     if (arguments.count > parameters.count ||
         (arguments.count < parameters.count &&
          !has_written_initializer(f->arena, parameters.at[arguments.count])) ||
+        clang_CXXMethod_isExplicit(constructor) ||
         clang_CXXConstructor_isCopyConstructor(constructor) ||
         clang_CXXConstructor_isMoveConstructor(constructor))
         return MATCH_NONE;

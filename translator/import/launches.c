@@ -31,7 +31,7 @@ static enum CXChildVisitResult count_use(CXCursor cursor, CXCursor parent, void 
     if (!is_read)
         name = cursor;
     else if (name.kind == CXCursor_MemberRefExpr)
-        name = last_operand(name);
+        name = member_base(name);
     if (name.kind == CXCursor_DeclRefExpr &&
         clang_equalCursors(clang_getCursorReferenced(name), count->variable))
         *(is_read ? &count->reads : &count->uses) += 1;

@@ -312,7 +312,7 @@ static CXCursor written_initializer(CursorVector children, CXCursor field, CXTyp
     CXCursor found = clang_getNullCursor();
     for (size_t i = 1; i < children.count; i++) {
         bool is_member = children.at[i - 1].kind == CXCursor_MemberRef;
-        if (clang_isExpression(children.at[i].kind) && is_member == is_present(field) &&
+        if (is_expression(children.at[i]) && is_member == is_present(field) &&
             (is_member ? clang_equalCursors(clang_getCursorReferenced(children.at[i - 1]), field)
                        : same_class(type_of(children.at[i]), base)))
             found = children.at[i];

@@ -29,6 +29,8 @@ static StringVector dialect_flags(const Importer *im, Dialect dialect) {
         "-x c++ -std=gnu++17"};
     Arena *arena = im->arena;
     StringVector flags = {0};
+    PUSH(arena, flags, CUDAC2C_CLANG);
+    PUSH(arena, flags, "-resource-dir=" CUDAC2C_CLANG_RESOURCES);
     add_flags(arena, &flags, LANGUAGES[dialect]);
     add_flags(arena, &flags,
               "-D__CUDAC2C_TRANSLATE__ -fsigned-char -ferror-limit=50 -Wno-register "
@@ -49,8 +51,8 @@ static StringVector dialect_flags(const Importer *im, Dialect dialect) {
 
 static CXTranslationUnit run_clang(const Importer *im, const char *path, StringVector flags) {
     CXTranslationUnit unit = NULL;
-    clang_parseTranslationUnit2(im->index, path, flags.at, (int)flags.count, NULL, 0,
-                                CXTranslationUnit_DetailedPreprocessingRecord, &unit);
+    clang_parseTranslationUnit2FullArgv(im->index, path, flags.at, (int)flags.count, NULL, 0,
+                                        CXTranslationUnit_DetailedPreprocessingRecord, &unit);
     return unit;
 }
 

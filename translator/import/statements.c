@@ -70,7 +70,7 @@ void lower_body(Frame *f, CXCursor cursor, StmtList *list) {
 }
 
 static void store_last_value(Frame *f, CXCursor cursor, void *result) {
-    if (!clang_isExpression(cursor.kind))
+    if (!is_expression(cursor))
         refuse(f, "end it with an expression", "this statement expression has no plain value");
     Extent expression = open_full_expression(f);
     initialize(f, result, type_of(cursor), cursor);
@@ -120,7 +120,7 @@ static void lower_if(Frame *f, CXCursor cursor) {
     CursorVector parts = children_of(f->arena, cursor);
     CXCursor variable =
         clang_isDeclaration(parts.at[0].kind) ? take_first(&parts) : clang_getNullCursor();
-    bool has_initializer = parts.count == 4 || !clang_isExpression(parts.at[0].kind) ||
+    bool has_initializer = parts.count == 4 || !is_expression(parts.at[0]) ||
                            (parts.count == 3 && type_of(parts.at[1]).kind == CXType_Bool &&
                             syntax_of(f, cursor)->sections == 2);
     Extent scope = open_scope(f, cursor);
@@ -327,7 +327,7 @@ static void lower_statement_node(Frame *f, CXCursor cursor) {
 static void statement_step(Frame *f, CXCursor cursor, void *context) {
     (void)context;
     Location outer = enter_node(f, cursor);
-    if (clang_isExpression(cursor.kind))
+    if (is_expression(cursor))
         lower_discarded(f, cursor);
     else if (clang_isDeclaration(cursor.kind))
         declare_variable(f, cursor);

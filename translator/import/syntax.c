@@ -54,7 +54,7 @@ static Syntax *read_syntax(Arena *arena, const char *text) {
     Syntax *syntax = NEW(arena, Syntax);
     *syntax = (Syntax){.text = text + strspn(text, " "), .sections = 1};
     const char *at = strchr(text, '(');
-    for (at = at ? at + 1 : ""; *at && *at != ')'; at = skip_group(at)) {
+    for (at = at ? at + 1 : ""; *at && *at != ')'; at = *at == '<' ? at + 1 : skip_group(at)) {
         if (*at == ';')
             syntax->sections++;
         else if (!isspace((unsigned char)*at) && syntax->sections <= COUNT_OF(syntax->is_filled))

@@ -171,9 +171,9 @@ static CXCursor extended_temporary(CXCursor initializer) {
 
 static bool is_part_of_temporary(CXCursor cursor) {
     for (;;) {
-        CXCursor inner = cursor.kind == CXCursor_MemberRefExpr || cursor.kind == CXCursor_ParenExpr
-                             ? last_operand(cursor)
-                             : implicit_operand(cursor);
+        CXCursor inner = cursor.kind == CXCursor_MemberRefExpr ? member_base(cursor)
+                         : cursor.kind == CXCursor_ParenExpr   ? last_operand(cursor)
+                                                               : implicit_operand(cursor);
         if (!is_present(inner) || type_of(inner).kind != CXType_Record)
             return false;
         if (!is_glvalue(inner) && !same_class(type_of(inner), type_of(cursor)))

@@ -1,0 +1,37 @@
+// Every refusal of a file comes in one run, each at the user's own line.
+struct Shape {
+    __device__ virtual int area() const;
+};
+struct Point {
+    int x, y;
+};
+
+__device__ int missing(int);
+extern __device__ int elsewhere;
+
+__device__ int twice(int x) {
+    return 2 * x;
+}
+
+__device__ int helper(int x) {
+    asm("prmt.b32 %0, %0, 0, 0x0123;" : "+r"(x)); // error: inline PTX is not supported
+    return x;
+}
+
+__global__ void first(int *out, Shape *shape, int (*callback)(int)) {
+    out[0] = shape->area();         // error: virtual
+    out[1] = callback(1);           // error: a function pointer is not supported
+    int (*chosen)(int) = twice;     // error: a function pointer is not supported
+    if (missing(2))                 // error: the function 'missing' is declared but not defined
+        out[2] = elsewhere;         // error: the variable 'elsewhere' is declared but not defined
+    __int128 wide = out[3];         // error: the type '__int128' is not supported
+    int Point::*member = &Point::x; // error: a pointer to a member is not supported
+    out[4] = helper(out[3]);
+}
+
+__global__ void second(int *out) {
+    out[0] = L"wide"[out[1]];              // error: a wide string is not supported
+    out[1] = __builtin_bitreverse32(*out); // error: '__builtin_bitreverse32' is not supported
+    switch (out[2]++; out[3]) {            // error: this initializer in a switch is not supported
+    }
+}
