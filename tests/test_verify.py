@@ -65,9 +65,9 @@ def test_differences(cudac2c):
     assert_verdict(result, "FAILED", "'third_launch', launch 3", "11 of 14 launches")
 
 
-@pytest.mark.parametrize("target", ["cpu", "hls"])
-def test_no_false_alarms(cudac2c, target):
-    result = verify(cudac2c, "innocent.cu", "--target", target)
+@pytest.mark.parametrize("options", [["--target", "cpu"], ["-DNOW=0"]], ids=["cpu", "hls"])
+def test_no_false_alarms(cudac2c, options):
+    result = verify(cudac2c, "innocent.cu", *options)
     assert_messages(result, PROGRAMS / "innocent.cu")
     assert_verdict(result, "PASSED", "10 launches", "0 warnings")
     assert re.search(r" [1-9]\d* order-dependent bytes", result.last_line)

@@ -3,26 +3,6 @@
 
 #include "driver_types.h"
 
-Bits cudac2c_reference_laneid(void) {
-    return cudac2c_reference.thread % WARP_SIZE;
-}
-
-Bits cudac2c_reference_warpid(void) {
-    return cudac2c_reference.thread / WARP_SIZE;
-}
-
-#define DEFINE_LANE_MASK(name, from_own_bit)                                                       \
-    Bits cudac2c_reference_lanemask_##name(void) {                                                 \
-        uint32_t own = 1u << cudac2c_reference_laneid();                                           \
-        return (uint32_t)(from_own_bit);                                                           \
-    }
-
-DEFINE_LANE_MASK(eq, own)
-DEFINE_LANE_MASK(lt, own - 1)
-DEFINE_LANE_MASK(le, 2 * own - 1)
-DEFINE_LANE_MASK(gt, ~(2 * own - 1))
-DEFINE_LANE_MASK(ge, ~(own - 1))
-
 Bits cudac2c_reference_warp(const Site *site, Bits operation, Bits mask, Bits value, Bits lane) {
     Thread *thread = current_thread();
     thread->operation = (WarpOperation)operation;

@@ -237,7 +237,8 @@ static Text describe(const Difference *difference, const char *target) {
 }
 
 /* The first difference in each object is enough to start from. */
-void cudac2c_report_differences(const Differences *differences, const char *target) {
+void cudac2c_report_differences(const Differences *differences, const char *target,
+                                Reporter *report) {
     enum { MAX_OBJECTS = 8 };
     const Difference *all = differences->at;
     for (size_t first = 0, end, shown = 0; first < differences->count && shown < MAX_OBJECTS;
@@ -247,11 +248,11 @@ void cudac2c_report_differences(const Differences *differences, const char *targ
             end++;
         const Page *page = watch->pages[all[first].element.offset / PAGE_BYTES];
         const Site *writer = page ? cudac2c_writer_of(page, all[first].element.offset) : NULL;
-        cudac2c_report_error(writer, "%s%s",
-                             watch->name       ? "variable "
-                             : watch->bindings ? "argument "
-                                               : "",
-                             describe(&all[first], target).text);
+        report(writer, "%s%s",
+               watch->name       ? "variable "
+               : watch->bindings ? "argument "
+                                 : "",
+               describe(&all[first], target).text);
         if (end - first > 1)
             cudac2c_report_note(NULL, "%zu elements of it differ; in the last, %s", end - first,
                                 describe(&all[end - 1], target).text);

@@ -3,6 +3,7 @@
 #define RUNTIME_VERIFY_COMPARE_H
 
 #include "runtime/verify/element.h"
+#include "runtime/verify/verdict.h"
 
 typedef struct {
     const Watch *watch;
@@ -32,6 +33,7 @@ size_t cudac2c_explain_by_rerun(Differences *differences);
  * values as expected in other places. That is what comes of slots handed out by an atomic. */
 size_t cudac2c_explain_by_permutation(Differences *differences);
 
-void cudac2c_report_differences(const Differences *differences, const char *target);
+void cudac2c_report_differences(const Differences *differences, const char *target,
+                                Reporter *report);
 
 #endif

@@ -146,6 +146,7 @@ static void note_failed_kernel(const Cudac2cKernel *kernel) {
     failed_kernels[failed_count++] = kernel;
 }
 
+/* After an error of the kernel's own, differences are to be expected, and are only notes. */
 static void compare(Trial *trial) {
     Differences differences = {0};
     cudac2c_drop_freed_memory();
@@ -155,10 +156,10 @@ static void compare(Trial *trial) {
         explain_by_other_orders(trial, &differences);
     trial->has_failed |= differences.count != 0;
     if (differences.count && !has_failed_before(trial)) {
-        cudac2c_report_differences(&differences, trial->versions->modules[TARGET]->target);
+        cudac2c_report_differences(&differences, trial->versions->modules[TARGET]->target,
+                                   trial->findings.has_error ? cudac2c_report_note
+                                                             : cudac2c_report_error);
         cudac2c_note_unwritten_read();
-        if (trial->findings.has_error)
-            cudac2c_report_note(NULL, "the kernel's own errors, above, may be the cause");
     }
     free(differences.at);
 }

@@ -18,10 +18,9 @@ void cudac2c_begin_run(bool is_target);
 void cudac2c_note_progress(void);
 void cudac2c_end_run(void);
 
-/* Each prints a message about the current launch. `site` may be NULL. */
-void cudac2c_report_error(const Site *site, const char *format, ...) VERDICT_FORMAT(2);
-void cudac2c_report_warning(const Site *site, const char *format, ...) VERDICT_FORMAT(2);
-void cudac2c_report_note(const Site *site, const char *format, ...) VERDICT_FORMAT(2);
+/* Prints a message about the current launch. `site` may be NULL. */
+typedef void Reporter(const Site *site, const char *format, ...) VERDICT_FORMAT(2);
+Reporter cudac2c_report_error, cudac2c_report_warning, cudac2c_report_note;
 
 /* The first failure is the one that the verdict quotes. An error is one. */
 void cudac2c_record_failure(const char *format, ...) VERDICT_FORMAT(1);

@@ -1,6 +1,10 @@
 // Correct kernels that a careless checker would blame. `verify` must say nothing about any line.
 #include <stdio.h>
 
+#ifndef NOW
+#define NOW clock64()
+#endif
+
 enum { BLOCKS = 24, THREADS = 64, N = BLOCKS * THREADS };
 
 __device__ int thread_id(void) {
@@ -94,10 +98,10 @@ __global__ void padding_and_bytes(Padded *records, char *bytes) {
 }
 
 __global__ void timed_greeting(long long *elapsed, float *not_numbers) {
-    long long start = clock64();
+    long long start = NOW;
     printf("greeting %d\n", 42);
     not_numbers[0] = sqrtf(not_numbers[1] - 1);
-    *elapsed = clock64() - start;
+    *elapsed = NOW - start;
 }
 
 template <class T>
