@@ -62,6 +62,13 @@ typedef struct {
     uint32_t shared_bytes; /* dynamic */
 } BlockBound;
 
+/* A point in a kernel's design space, from a tuning file. Zero leaves a choice to the passes. */
+typedef struct {
+    const char *kernel; /* its display name */
+    unsigned lanes, banks, cores;
+    unsigned inner; /* copies of an inner loop's body */
+} Tuning;
+
 struct Kernel {
     Function *function;
     const char *symbol;          /* mangled */
@@ -82,6 +89,7 @@ struct Kernel {
     VECTOR(Stream) streams;
 
     /* From the passes. */
+    Tuning tuning;
     BlockBound bound;
     bool checks_axis[AXES], ignores_grid_z; /* FCUDA's hosts leave some sizes unset */
     bool threads_communicate; /* atomics, fences or volatile order accesses between barriers */

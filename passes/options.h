@@ -12,7 +12,8 @@ typedef struct {
     bool exact_block;      /* `block` is the only shape accepted, not just the largest */
     bool has_shared_bytes; /* --shared-bytes */
     uint32_t shared_bytes;
-    bool no_alias; /* --no-alias */
+    bool no_alias;          /* --no-alias */
+    VECTOR(Tuning) tunings; /* --tuning */
     /* Kernels are launched by an unchanged host program. */
     bool whole_program;
     struct {

@@ -3,6 +3,7 @@
 #include "ir/dump.h"
 #include "ir/query.h"
 #include "ir/validate.h"
+#include "passes/estimate/tuning.h"
 #include "passes/fcuda/fcuda.h"
 #include "passes/finish/finish.h"
 #include "passes/grid/grid.h"
@@ -30,6 +31,7 @@ static const Pass PIPELINE[] = {
     {"pointers", lower_pointers, NULL, true}, /* gives: objects and offsets */
     {"globals", NULL, pass_globals},
     {"normalize", normalize_kernel},
+    {"tune", apply_tuning, NULL, true},
     {"advance", advance_fixed_bursts},
     {"serialize", build_thread_loops}, /* gives: no barrier is left */
     {"privatize", privatize_variables},
