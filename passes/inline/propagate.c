@@ -106,7 +106,7 @@ static Expr *pin_subscript(const Builder *b, const Candidate *candidate, Expr *b
     if (is_repeatable(candidate, index))
         return index;
     Var *root = access_root(base);
-    if (is_pointer(base) && root && root->type->kind == TYPE_POINTER)
+    if (is_pointer(base) && (!root || root->type->kind != TYPE_ARRAY))
         index = cast_expr(b, scalar_type(b, SCALAR_I64), index);
     return add_temporary(b, arena_printf(b->module->arena, "%s_at", candidate->var->name), index);
 }

@@ -14,7 +14,7 @@ Type *lowered_type(Lowering *lowering, Type *type) {
         return type_array(types, lowered_type(lowering, type->element), type->length);
     if (type->without_pointers)
         return type->without_pointers;
-    const char *name = arena_printf(types->arena, "%s_data", type->name);
+    const char *name = arena_printf(types->arena, "%s_plain", type->name);
     Type *record = type_record(types, name, type->size, type->alignment);
     record->is_union = type->is_union;
     for (size_t i = 0; i < type->fields.count; i++) {
