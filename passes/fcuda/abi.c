@@ -119,7 +119,7 @@ static Wrapper add_wrapper(Module *module, Kernel *kernel, size_t number) {
     for (unsigned core = 0; core < core_count(kernel); core++)
         add_core(&b, kernel, &wrapper, core);
     kernel->entry->role = ROLE_ENTRY;
-    make_top(wrapper.function);
+    wrapper.function->role = ROLE_ENTRY; /* only the outermost function may have interfaces */
     return wrapper;
 }
 

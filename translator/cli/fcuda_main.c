@@ -20,7 +20,7 @@ static const char USAGE[] =
     "  -preproc-options \"FLAGS\"  -I, -D, -U, -include and -std= flags for FILE\n"
     "  -param_core               one function per kernel, which takes num_cores and core_id;\n"
     "                            without it, a function KERNEL_core<c> for each core\n"
-    "  -wrapper                  also the tops of synthesis fcuda<i> and fcuda; implies "
+    "  -wrapper                  also the wrappers fcuda<i> and fcuda; implies "
     "-param_core\n"
     "  --help, --version\n"
     "\n"
