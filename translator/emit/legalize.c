@@ -260,6 +260,7 @@ static void copy_elements(Legalizer *l, const Builder *b, Expr *target, Expr *va
     Stmt *loop = add_counted_loop(&scratch, clears ? "clear" : "copy", counter,
                                   i32_expr(b, (int32_t)target->type->length), 1);
     loop->loop.counter = stmts_take_first(&made);
+    loop->loop.counter->declare.value = stmts_take_first(&made)->assign.value;
     stmts_splice(b->list, made);
     Builder body = builder_into(b, &loop->body);
     Expr *index = var_expr(b, counter);
