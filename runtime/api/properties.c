@@ -45,6 +45,9 @@ static const struct cudaDeviceProp PROPERTIES = {
     .maxSurface1D = 32768,
     .maxSurface2D = {131072, 65536},
     .maxSurface3D = {16384, 16384, 16384},
+    /* Programs refuse to use streams without these, though overlap is never promised. */
+    .deviceOverlap = 1,
+    .asyncEngineCount = 1,
     .streamPrioritiesSupported = 1,
     .canMapHostMemory = 1,
     .unifiedAddressing = 1,

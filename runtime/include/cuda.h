@@ -17,6 +17,11 @@ typedef struct CUmod_st *CUmodule;
 typedef struct CUfunc_st *CUfunction;
 typedef struct CUstream_st *CUstream;
 typedef struct CUevent_st *CUevent;
-typedef enum cudaError_enum { CUDA_SUCCESS } CUresult;
+typedef enum cudaError_enum { CUDA_SUCCESS, CUDA_ERROR_INVALID_VALUE } CUresult;
+
+/* Older programs have this one driver call, from before the runtime API had it. */
+static __inline__ CUresult cuMemGetInfo(size_t *free_bytes, size_t *total_bytes) {
+    return cudaMemGetInfo(free_bytes, total_bytes) ? CUDA_ERROR_INVALID_VALUE : CUDA_SUCCESS;
+}
 
 #endif

@@ -64,7 +64,6 @@ CUDAC2C_LACKS("the driver API", cuModuleGetFunction)
 CUDAC2C_LACKS("the driver API", cuLaunchKernel)
 CUDAC2C_LACKS("the driver API", cuMemAlloc)
 CUDAC2C_LACKS("the driver API", cuMemFree)
-CUDAC2C_LACKS("the driver API", cuMemGetInfo)
 CUDAC2C_LACKS("the driver API", cuMemcpyHtoD)
 CUDAC2C_LACKS("the driver API", cuMemcpyDtoH)
 /* clang-format on */
