@@ -5,9 +5,11 @@
 #include "ir/module.h"
 
 typedef enum { TARGET_HLS, TARGET_CPU } Target;
+typedef enum { TOOL_VITIS, TOOL_BAMBU } HlsTool;
 
 typedef struct {
     Target target;
+    HlsTool hls_tool;
     uint32_t block[AXES];  /* --block; zeros if absent */
     bool exact_block;      /* `block` is the only shape accepted, not just the largest */
     bool has_shared_bytes; /* --shared-bytes */

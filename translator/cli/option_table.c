@@ -74,11 +74,11 @@ APPLY(set_target) {
     return bad_value(name, value, verifies ? "hls, cpu or all" : "hls or cpu");
 }
 
-APPLY(check_hls_tool) {
-    (void)options;
-    if (equals(value, "bambu"))
-        return fail(STATUS_USAGE, "this version of cudac2c writes for Vitis HLS only, not Bambu");
-    return equals(value, "vitis") ? STATUS_OK : bad_value(name, value, "vitis");
+APPLY(set_hls_tool) {
+    if (!equals(value, "vitis") && !equals(value, "bambu"))
+        return bad_value(name, value, "vitis or bambu");
+    options->build.passes.hls_tool = equals(value, "bambu") ? TOOL_BAMBU : TOOL_VITIS;
+    return STATUS_OK;
 }
 
 APPLY(add_kernel) {
@@ -318,7 +318,7 @@ static const Option OPTIONS[] = {
     {"--verify", NO_VALUE, CC, set_switch},
     {"--no-alias", NO_VALUE, SOURCES, set_switch},
     {"--target", VALUE, SOURCES, set_target},
-    {"--hls", VALUE, SOURCES, check_hls_tool},
+    {"--hls", VALUE, SOURCES, set_hls_tool},
     {"--kernel", VALUE, SOURCES, add_kernel},
     {"--block", VALUE, SOURCES, set_block},
     {"--shared-bytes", VALUE, SOURCES, set_shared_bytes},

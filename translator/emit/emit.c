@@ -150,6 +150,12 @@ static const char *source_file(Emitter *em) {
     return text_string(&file);
 }
 
+static const Dialect *dialect_for(const PassOptions *options) {
+    if (options->target != TARGET_HLS)
+        return NULL;
+    return options->hls_tool == TOOL_BAMBU ? &BAMBU_DIALECT : &VITIS_DIALECT;
+}
+
 static Emitter new_emitter(Module *module, const TranslateOptions *options) {
     Arena *arena = module->arena;
     Text text = {arena};
@@ -158,7 +164,7 @@ static Emitter new_emitter(Module *module, const TranslateOptions *options) {
         .arena = arena,
         .module = module,
         .options = options,
-        .dialect = options->passes.target == TARGET_HLS ? &VITIS_DIALECT : NULL,
+        .dialect = dialect_for(&options->passes),
         .is_fcuda = options->passes.fcuda.enabled,
         .names = names_create(arena),
         .name_of = map,

@@ -186,8 +186,9 @@ static Code infix(Emitter *em, BinaryOp op, Code left, Code right) {
     bool looks_negated = *left.text == '!' && binds > BINDS_LOGICAL_AND;
     const char *first =
         chains ? left.text : operand(em, left, looks_negated ? BINDS_POSTFIX : least);
+    bool associates = right.binds == binds && binds <= BINDS_LOGICAL_AND;
     return (Code){FORMAT(em, GROUP "%s %s" BREAK "%s" END_GROUP, first, OPERATORS[op].text,
-                         operand(em, right, least)),
+                         associates ? right.text : operand(em, right, least)),
                   binds};
 }
 

@@ -255,15 +255,15 @@ static void copy_elements(Legalizer *l, const Builder *b, Expr *target, Expr *va
     }
     bool clears = is_all_zero(value);
     Var *counter = new_var(b, "i", scalar_type(b, SCALAR_I32), STORAGE_LOCAL);
-    StmtList made = {0};
-    Builder scratch = builder_into(b, &made);
-    Stmt *loop = add_counted_loop(&scratch, clears ? "clear" : "copy", counter,
-                                  i32_expr(b, (int32_t)target->type->length), 1);
-    loop->loop.counter = stmts_take_first(&made);
-    loop->loop.counter->declare.value = stmts_take_first(&made)->assign.value;
-    stmts_splice(b->list, made);
-    Builder body = builder_into(b, &loop->body);
     Expr *index = var_expr(b, counter);
+    Stmt *loop =
+        add_loop(b, binary_expr(b, OP_LT, index, i32_expr(b, (int32_t)target->type->length)));
+    loop->loop.name = clears ? "clear" : "copy";
+    Builder header = builder_into(b, &(StmtList){0});
+    loop->loop.counter = add_declare(&header, counter, i32_expr(b, 0));
+    header.list = &loop->loop.step;
+    add_update(&header, index, OP_ADD, i32_expr(b, 1));
+    Builder body = builder_into(b, &loop->body);
     copy_elements(l, &body, index_expr(b, target, index),
                   clears ? zero_expr(b, target->type->element) : index_expr(b, value, index));
 }

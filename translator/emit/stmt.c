@@ -45,7 +45,7 @@ static const char *simple_text(Emitter *em, const Stmt *stmt) {
 
 static void print_declaration(Emitter *em, const Stmt *stmt) {
     text_line(&em->code, "%s;", simple_text(em, stmt));
-    if (em->dialect)
+    if (em->dialect && em->dialect->variable)
         em->dialect->variable(&em->code, stmt->declare.var, variable_name(em, stmt->declare.var));
 }
 
@@ -139,8 +139,14 @@ static const char *loop_header(Emitter *em, const Stmt *loop) {
 
 static void print_loop(Emitter *em, const Stmt *loop, const char *label) {
     size_t scope = names_open_scope(em->names);
-    text_line(&em->code, "%s: %s {", label, loop_header(em, loop));
-    if (em->dialect)
+    if (em->dialect && em->dialect->before_loop) {
+        text_line(&em->code, "%s:", label);
+        em->dialect->before_loop(&em->code, loop);
+        text_line(&em->code, "%s {", loop_header(em, loop));
+    } else {
+        text_line(&em->code, "%s: %s {", label, loop_header(em, loop));
+    }
+    if (em->dialect && em->dialect->loop)
         em->dialect->loop(&em->code, loop);
     print_nested(em, loop->body, false);
     if (loop->loop.test_last)
@@ -216,7 +222,7 @@ static void print_stmt(Emitter *em, const Stmt *stmt) {
         print_jump_target(em, stmt, label_name(em, stmt->label));
         break;
     case STMT_PRAGMA:
-        if (em->dialect)
+        if (em->dialect && em->dialect->user_pragma)
             em->dialect->user_pragma(out, stmt->pragma);
         break;
     case STMT_TASK:

@@ -37,17 +37,6 @@ static void print_function(Text *out, const Function *function, StringVector nam
                        function->inline_hint == INLINE_NEVER ? " off" : "");
 }
 
-/* Whether the tool can count the trips for itself. */
-static bool has_constant_bounds(const Stmt *loop) {
-    const Expr *condition = loop->loop.condition;
-    const Stmt *counter = loop->loop.counter;
-    if (!counter || !condition || condition->kind != EXPR_BINARY)
-        return false;
-    const Expr *start =
-        counter->kind == STMT_DECLARE ? counter->declare.value : counter->assign.value;
-    return start && start->kind == EXPR_INT && condition->binary.right->kind == EXPR_INT;
-}
-
 static void print_loop(Text *out, const Stmt *loop) {
     LoopHints hints = loop->loop.hints;
     if (hints.max_trips && !has_constant_bounds(loop))
@@ -83,4 +72,4 @@ static void print_user_pragma(Text *out, const char *pragma) {
     text_directive(out, "#pragma %s", pragma);
 }
 
-const Dialect VITIS_DIALECT = {print_function, print_loop, print_variable, print_user_pragma};
+const Dialect VITIS_DIALECT = {print_function, NULL, print_loop, print_variable, print_user_pragma};

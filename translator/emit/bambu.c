@@ -1,0 +1,36 @@
+/* The pragmas of Bambu. It neither pipelines loops nor partitions arrays, and rejects some of the
+ * spellings of Vitis HLS, so the user's own HLS pragmas are left out. Pointers use its default
+ * memory interface. */
+#include "passes/analysis/uses.h"
+#include "translator/emit/dialect.h"
+
+/* An array that is passed to another module leaves its own memory for a shared bus. Tasks would
+ * not overlap anyway, so they are all inlined. */
+static void print_function(Text *out, const Function *function, StringVector names,
+                           bool exports_arrays) {
+    (void)names, (void)exports_arrays;
+    if (function->role == ROLE_TASK || function->inline_hint == INLINE_ALWAYS)
+        text_directive(out, "#pragma HLS inline");
+    else if (function->role == ROLE_HELPER && function->inline_hint == INLINE_NEVER)
+        text_directive(out, "#pragma HLS inline off");
+}
+
+static bool is_innermost(const Stmt *loop) {
+    FOR_STMTS(stmt, loop->body)
+        if (contains_kind(stmt, STMT_LOOP))
+            return false;
+    return true;
+}
+
+/* Bambu's clang unrolls unasked, which only a short innermost loop is left to. */
+static void print_unrolling(Text *out, const Stmt *loop) {
+    unsigned unroll = loop->loop.hints.unroll;
+    if (unroll == UNROLL_FULLY && has_constant_bounds(loop))
+        text_directive(out, "#pragma unroll");
+    else if (unroll > 1 && unroll != UNROLL_FULLY)
+        text_directive(out, "#pragma unroll %u", unroll);
+    else if (unroll == 1 || !is_innermost(loop) || !has_constant_bounds(loop))
+        text_directive(out, "#pragma nounroll");
+}
+
+const Dialect BAMBU_DIALECT = {print_function, print_unrolling};

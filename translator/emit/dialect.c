@@ -1,0 +1,11 @@
+#include "translator/emit/dialect.h"
+
+bool has_constant_bounds(const Stmt *loop) {
+    const Expr *condition = loop->loop.condition;
+    const Stmt *counter = loop->loop.counter;
+    if (!counter || !condition || condition->kind != EXPR_BINARY)
+        return false;
+    const Expr *start =
+        counter->kind == STMT_DECLARE ? counter->declare.value : counter->assign.value;
+    return start && start->kind == EXPR_INT && condition->binary.right->kind == EXPR_INT;
+}
