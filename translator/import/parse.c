@@ -156,11 +156,14 @@ static bool needs_device_library(Arena *arena, const Unit *unit) {
     return false;
 }
 
+/* Only the `fcuda` command tries C first. A whole program's host and reference are C++. */
 static Unit *parse_annotated(Importer *im, const char *path) {
-    Unit *c = parse_as(im, path, DIALECT_C);
-    if (is_clean(c) && !needs_device_library(im->arena, c))
-        return c;
-    Unit *cxx = parse_as(im, path, DIALECT_CXX);
+    bool tries_c_first = im->options->is_fcuda;
+    Unit *first = parse_as(im, path, tries_c_first ? DIALECT_C : DIALECT_CXX);
+    if (is_clean(first) && !(tries_c_first && needs_device_library(im->arena, first)))
+        return first;
+    Unit *second = parse_as(im, path, tries_c_first ? DIALECT_CXX : DIALECT_C);
+    Unit *c = tries_c_first ? first : second, *cxx = tries_c_first ? second : first;
     bool prefers_c = is_clean(c) && !is_clean(cxx);
     discard(prefers_c ? cxx : c);
     return prefers_c ? c : cxx;

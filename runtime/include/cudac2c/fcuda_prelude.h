@@ -10,6 +10,10 @@
 #include <stddef.h>
 #include <vector_types.h>
 
+/* A kernel's header often declares the translated function under the same name. */
+#undef __global__
+#define __global__ __attribute__((annotate("cuda_global"), overloadable))
+
 extern const uint3 threadIdx, blockIdx;
 extern const dim3 blockDim, gridDim;
 void __syncthreads(void);
