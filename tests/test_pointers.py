@@ -52,7 +52,9 @@ class Generator:
 
     def slot(self):
         i = self.small(2)
-        return self.random.choice(["p", "q", "p", "q", "view.data", f"table[{i}]", f"views[{i}].data"])
+        return self.random.choice(
+            ["p", "q", "p", "q", "view.data", f"table[{i}]", f"views[{i}].data"]
+        )
 
     def pointer(self, depth=0):
         even = f"2 * {self.small(7)}"
@@ -87,8 +89,12 @@ class Generator:
             lambda: f"swap({self.slot()}, {self.slot()});",
             lambda: f"views[{self.small(2)}] = view; view = {{{self.pointer()}, s}};",
             lambda: f"s += {self.pointer()} + 1 == &{self.pointer()}[1];",
-            lambda: f"{{ uint32_t *r = {self.pointer()}; {self.statement(2)} r[{self.small(4)}]++; }}",
-            lambda: f"for (uint32_t *r = {self.pointer()}, *e = r + 4; r < e; r++) s += *r * (e - r);",
+            lambda: (
+                f"{{ uint32_t *r = {self.pointer()}; {self.statement(2)} r[{self.small(4)}]++; }}"
+            ),
+            lambda: (
+                f"for (uint32_t *r = {self.pointer()}, *e = r + 4; r < e; r++) s += *r * (e - r);"
+            ),
         ]
         if self.puns:
             forms += [
@@ -161,7 +167,8 @@ __global__ void k(Matrix m, int y) {
     float *row = tile[y];
     const float *in = m.data + y * m.width;
     float2 v = {in[k], 0};
-    row[k] = pool[k] = v.x;
+    for (int i = 0; i < 8; i++)
+        row[i] = pool[i] = v.x;
     bump(v);
     m.data[k] = row[k + 1] + pool[k + 1] + v.x + in[0];
 }
@@ -169,5 +176,5 @@ __global__ void k(Matrix m, int y) {
     result = cudac2c(source, "-o", tmp_path / "out.c")
     assert result.returncode == 0, str(result)
     text = (tmp_path / "out.c").read_text()
-    for expected in ("tile[y][k + 1]", "m_data[in_at + k]", "float dynamic_shared[", ".x += 1"):
+    for expected in ("tile[y][i]", "m_data[in_at + k]", "float dynamic_shared[", ".x += 1"):
         assert expected in text, text

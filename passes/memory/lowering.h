@@ -25,6 +25,8 @@ void keep_rows(Module *module, Function *function);
 
 /* ports.c: replaces each pointer that is fixed for a whole call by a parameter with a binding. */
 void bind_ports(Module *module, Function *function);
+/* Binds zeros for a texture that has no descriptor: the kernel may never fetch from it. */
+void allow_unbound_textures(Module *module, Function *kernel);
 /* Gives the body a local copy of each parameter that holds a pointer and may change. */
 void copy_changed_parameters(Module *module, Function *function);
 /* Makes each `p += n` at the top level define a new pointer, which is then set only once. */

@@ -224,6 +224,7 @@ void lower_pointers(Module *module, Kernel *kernel, const PassOptions *options) 
     Function *lowered = lower_prepared(&pass, prepared, memory, kernel);
     if (lowered) {
         drop_unused_ports(module, lowered, kernel->function->parameters.count);
+        allow_unbound_textures(module, lowered);
         *kernel->function = *lowered;
         update_merges(kernel, memory);
         return;

@@ -93,10 +93,15 @@ static Expr *bound_parameter(const Builder *b, Function *function, const char *n
     return var_expr(b, parameter);
 }
 
+static bool is_texture_call(const Expr *expr) {
+    return expr->kind == EXPR_CALL && expr->call.builtin &&
+           expr->call.builtin->op == BUILTIN_TEXTURE;
+}
+
 /* The descriptor becomes a by-value record, whose `data` then becomes a port like any other. */
 static Expr *bind_texture(const Builder *b, Expr *expr, void *context) {
     Binder *binder = context;
-    if (expr->kind != EXPR_CALL || !expr->call.builtin || expr->call.builtin->op != BUILTIN_TEXTURE)
+    if (!is_texture_call(expr))
         return expr;
     Arena *arena = b->module->arena;
     Expr *handle = expr->call.arguments.at[0], *chosen = NULL;
@@ -104,7 +109,11 @@ static Expr *bind_texture(const Builder *b, Expr *expr, void *context) {
     if (!add_fixed_values(b, binder, handle, &handles))
         return expr;
     for (size_t i = 0; i < handles.count; i++) {
-        const char *name = arena_printf(arena, "%s_texture", path_name(arena, handles.at[i]));
+        const Var *owner = lvalue_owner(handles.at[i]);
+        bool is_reference =
+            owner && owner->storage == STORAGE_DEVICE && owner->type->kind == TYPE_RECORD;
+        const char *name = arena_printf(
+            arena, "%s_texture", is_reference ? owner->name : path_name(arena, handles.at[i]));
         Expr *descriptor = deref_expr(b, rebuild_expr(b, expr, &handles.at[i]));
         Expr *one = address_expr(b, bound_parameter(b, binder->function, name, descriptor));
         chosen = chosen ? select_expr(b, binary_expr(b, OP_EQ, handle, handles.at[i]), one, chosen)
@@ -205,6 +214,23 @@ static bool bind_copy(const Builder *b, Stmt *stmt, void *binder) {
     else if (stmt->kind == STMT_DECLARE && stmt->declare.value)
         stmt->declare.value = bind_value(b, binder, stmt->declare.value);
     return false;
+}
+
+static bool find_handle(Expr *expr, void *handle) {
+    if (is_texture_call(expr))
+        *(Expr **)handle = expr->call.arguments.at[0];
+    return true;
+}
+
+void allow_unbound_textures(Module *module, Function *kernel) {
+    Builder b = {module, NULL, kernel->at};
+    for (size_t i = 0; i < kernel->parameters.count; i++) {
+        Expr **binding = &kernel->parameters.at[i]->binding, *handle = NULL;
+        if (*binding)
+            visit_expr(*binding, (Visitor){NULL, find_handle, (void *)&handle});
+        if (handle)
+            *binding = select_expr(&b, handle, *binding, zero_expr(&b, (*binding)->type));
+    }
 }
 
 void copy_changed_parameters(Module *module, Function *function) {

@@ -92,10 +92,13 @@ __device__ float fetch(cudaTextureObject_t image, int i) {
     return tex1Dfetch<float>(image, i);
 }
 
-__global__ void textures(float *out, cudaTextureObject_t first, Images images) {
+__global__ void textures(float *out, cudaTextureObject_t first, Images images,
+                         cudaTextureObject_t absent) {
     int t = threadIdx.x;
     cudaTextureObject_t chosen = t < 4 ? first : images.layers[t % 2];
     out[t] = fetch(first, t) + 2 * fetch(images.layers[1], t) + 4 * tex1Dfetch<float>(chosen, t);
+    if (absent)
+        out[t] = fetch(absent, t);
 }
 
 static cudaTextureObject_t texture_over(float *texels) {
@@ -114,7 +117,7 @@ static void check_textures() {
     Buffer<float, N> a(1), b(2), c(3), out(4);
     cudaTextureObject_t first = texture_over(a.device);
     Images images = {{texture_over(b.device), texture_over(c.device)}};
-    textures<<<1, N>>>(out.device, first, images);
+    textures<<<1, N>>>(out.device, first, images, 0);
     for (int t = 0; t < N; t++)
         out[t] = a[t] + 2 * c[t] + 4 * (t < 4 ? a : t % 2 ? c : b)[t];
     out.check("textures");
