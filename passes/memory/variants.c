@@ -1,7 +1,7 @@
 /* Lets a helper stay a function though it takes a record that holds pointers, as every texture
  * fetch does. Its variant takes each such pointer as a further parameter.
  *
- *   get(const Matrix *m, int i)    =>    get(Matrix m, int i, float *m_data)
+ *   read(const Texture *t, int i)    =>    read(Texture t, int i, uint8_t *t_data)
  *
  * Passing the record by value is sound because such a helper writes no memory. */
 #include "ir/query.h"
@@ -22,9 +22,12 @@ static bool has_named_pointers(const Type *type) {
     return true;
 }
 
+/* The caller will read the record even if the helper would not, and a user's pointer may be null.
+ */
 static bool can_copy(const Function *helper, const Type *pointee) {
-    return pointee->kind == TYPE_RECORD && pointee->size <= MAX_COPIED_BYTES &&
-           has_named_pointers(pointee) && !(helper->effects & EFFECT_WRITE);
+    return helper->is_library && pointee->kind == TYPE_RECORD &&
+           pointee->size <= MAX_COPIED_BYTES && has_named_pointers(pointee) &&
+           !(helper->effects & EFFECT_WRITE);
 }
 
 typedef struct {

@@ -124,6 +124,19 @@ CASE(held_in_memory, int) {
     b[t * ROW] = sum(own, 4) + (t % 2 ? spans[0] : spans[2]).data[1];
 }
 
+BOTH int first_or(const Span *span, bool is_given, int otherwise) {
+    return is_given ? span->data[0] : otherwise;
+}
+
+BOTH int last_of(Span span) {
+    return span.data[span.size - 1];
+}
+
+CASE(records_as_arguments, int) {
+    Span span = {a + t * ROW, 3};
+    b[t * ROW] = first_or(t % 2 ? &span : nullptr, t % 2, -5) + last_of(span.tail());
+}
+
 struct Node {
     Node *next;
     int value;
