@@ -1,6 +1,6 @@
 # Set-up shared by scripts/quickstart and scripts/test, for Debian 12. Source it from the root.
 
-BUILD_PACKAGES=(cmake ninja-build gcc g++ clang-19 libclang-19-dev llvm-19-dev libomp-19-dev)
+BUILD_PACKAGES=(cmake ninja-build gcc g++ clang-19 libclang-19-dev llvm-19-dev lld-19 libomp-19-dev)
 TEST_PACKAGES=(libcmocka-dev libclang-rt-19-dev clang-format-19 clang-tidy-19 make python3-venv)
 
 # Installs those of the named Debian packages that are missing.

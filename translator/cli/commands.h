@@ -6,6 +6,10 @@
 
 int translate_command(Options *options);
 int devices_command(Options *options);
+int sim_command(Options *options);
+
+/* Runs the SIMTight executable at `path` as `sim` does. */
+int simulate_file(Options *options, const char *path);
 
 /* These need the build's scratch folder. */
 int run_command(Options *options);

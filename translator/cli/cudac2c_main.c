@@ -19,6 +19,9 @@ static const char HELP[] =
     "      target is hls. The last line begins with PASSED or FAILED.\n"
     "  cudac2c cc [NVCC FLAGS] FILE... [--target cpu|hls|reference] [--verify]\n"
     "      Stand in for nvcc. With --verify, the program that is built checks each launch.\n"
+    "  cudac2c sim PROGRAM.elf [--workload small|large] [--stats] [--stats-json FILE]\n"
+    "                          [--cycle-limit N] [--untimed] [--extended]\n"
+    "      Run a SIMTight executable in the simulator.\n"
     "  cudac2c devices\n"
     "      List the targets and tools that this machine can use.\n"
     "\n"
@@ -52,6 +55,7 @@ static const Subcommand SUBCOMMANDS[] = {
     {"run", COMMAND_RUN, BUILD_CPU, run_command},
     {"verify", COMMAND_VERIFY, BUILD_HLS, verify_command},
     {"cc", COMMAND_CC, BUILD_CPU, cc_command},
+    {"sim", COMMAND_SIM, BUILD_CPU, sim_command},
     {"devices", COMMAND_DEVICES, BUILD_CPU, devices_command},
 };
 
@@ -132,7 +136,7 @@ static int run(Arena *arena, int argc, char **argv) {
     options.build.prefix = find_prefix(arena);
     if (!options.build.prefix)
         return STATUS_USAGE;
-    if (subcommand->kind & (COMMAND_TRANSLATE | COMMAND_DEVICES))
+    if (subcommand->kind & (COMMAND_TRANSLATE | COMMAND_SIM | COMMAND_DEVICES))
         return subcommand->run(&options);
     return with_scratch_folder(arena, run_in_folder, &(Invocation){subcommand, &options});
 }

@@ -13,7 +13,8 @@ enum {
     PROGRAMS = COMMAND_RUN | COMMAND_VERIFY | COMMAND_CC,
     WRITERS = COMMAND_TRANSLATE | COMMAND_CC,
     SOURCES = COMMAND_TRANSLATE | PROGRAMS,
-    EVERY = SOURCES | COMMAND_DEVICES,
+    SIMULATORS = COMMAND_RUN | COMMAND_VERIFY | COMMAND_SIM,
+    EVERY = SOURCES | COMMAND_SIM | COMMAND_DEVICES,
     MAX_SHARED_BYTES = 96 * 1024,
 };
 
@@ -141,6 +142,32 @@ APPLY(set_tolerance) {
     return *end == '\0' && tolerance >= 0 && isfinite(tolerance)
                ? STATUS_OK
                : bad_value(name, value, "a number that is not negative");
+}
+
+/* The simulator. */
+
+APPLY(set_sim_switch) {
+    SimOptions *sim = &options->sim;
+    sim->machine.is_extended |= equals(name, "--extended");
+    sim->machine.is_untimed |= equals(name, "--untimed");
+    sim->prints_stats |= equals(name, "--stats");
+    sim->stats_file = equals(name, "--stats-json") ? value : sim->stats_file;
+    sim->machine.keeps_lines = (sim->prints_stats || sim->stats_file) && !sim->machine.is_untimed;
+    return STATUS_OK;
+}
+
+APPLY(set_workload) {
+    options->sim.is_large = equals(value, "large");
+    bool is_known = equals(value, "small") || equals(value, "large");
+    return is_known ? STATUS_OK : bad_value(name, value, "small or large");
+}
+
+APPLY(set_cycle_limit) {
+    char *end;
+    options->sim.machine.cycle_limit = strtoull(value, &end, 10);
+    return isdigit((unsigned char)*value) && *end == '\0' && options->sim.machine.cycle_limit
+               ? STATUS_OK
+               : bad_value(name, value, "a whole number above 0");
 }
 
 /* The preprocessor. */
@@ -325,6 +352,12 @@ static const Option OPTIONS[] = {
     {"--dump-after", VALUE, SOURCES, set_dump},
     {"--tolerance", VALUE, COMMAND_VERIFY, set_tolerance},
     {"--sanitize", NO_VALUE, PROGRAMS, add_sanitizers},
+    {"--workload", VALUE, SIMULATORS, set_workload},
+    {"--cycle-limit", VALUE, SIMULATORS, set_cycle_limit},
+    {"--extended", NO_VALUE, SIMULATORS, set_sim_switch},
+    {"--untimed", NO_VALUE, SIMULATORS, set_sim_switch},
+    {"--stats", NO_VALUE, SIMULATORS, set_sim_switch},
+    {"--stats-json", VALUE, SIMULATORS, set_sim_switch},
     {"-o --output-file", VALUE, WRITERS, set_text},
     {"-odir --output-directory", VALUE, CC, set_text},
 

@@ -78,6 +78,8 @@ static Status classify_input(const Options *options, Input *input) {
     const char *extension = extension_of(input->text);
     if (!check_readable(input->text))
         return STATUS_REFUSED;
+    if (options->command == COMMAND_SIM)
+        return STATUS_OK;
     if (options->command == COMMAND_TRANSLATE)
         extension = ".cu";
     if (is_among(extension, LINKED) || strstr(base_name(input->text), ".so."))

@@ -2,6 +2,7 @@
 #ifndef TRANSLATOR_CLI_OPTIONS_H
 #define TRANSLATOR_CLI_OPTIONS_H
 
+#include "runtime/sim/sim.h"
 #include "translator/driver/build.h"
 
 /* Bits, so that an option can name the commands that take it. */
@@ -11,7 +12,15 @@ typedef enum {
     COMMAND_VERIFY = 4,
     COMMAND_CC = 8,
     COMMAND_DEVICES = 16,
+    COMMAND_SIM = 1024,
 } CommandKind;
+
+typedef struct {
+    Cudac2cSimOptions machine;
+    bool is_large; /* --workload */
+    bool prints_stats;
+    const char *stats_file; /* for JSON */
+} SimOptions;
 
 typedef enum { STOP_AFTER_LINK, STOP_AFTER_COMPILE, STOP_AFTER_PREPROCESS } Stop;
 
@@ -24,6 +33,7 @@ typedef struct {
     const char *output, *output_folder;
     StringVector program_arguments;
     const char *tolerance;
+    SimOptions sim;
 
     struct {
         const char *mode; /* "-M", "-MM", "-MD", "-MMD" or NULL */
