@@ -2,56 +2,80 @@
 #include "translator/driver/file.h"
 #include "translator/driver/steps.h"
 
-#include <string.h>
+#include <stdlib.h>
 
-/* The reference target has no translation to tell of FCUDA's dialect, so a file that mentions FCUDA
- * is imported for that alone, in silence. */
-static const Module *import_if_fcuda(Arena *arena, const Unit *unit) {
-    const char *text = read_file(arena, unit->import.source).bytes;
-    FILE *nowhere = text && strcasestr(text, "fcuda") ? fopen("/dev/null", "w") : NULL;
-    if (!nowhere)
-        return NULL;
-    Diagnostics *silent = NEW(arena, Diagnostics);
-    *silent = (Diagnostics){.arena = arena, .stream = nowhere};
-    const Module *module = import_source(arena, silent, &unit->import);
-    fclose(nowhere);
-    return module;
+typedef struct {
+    Status status;
+    Translation translation;
+    const char *messages; /* not yet shown */
+} Trial;
+
+/* The reference target needs no translation, but only the importer can tell FCUDA's dialect. */
+static Trial try_translation(Build *build, const Unit *unit) {
+    Trial trial;
+    Diagnostics before = *build->diag;
+    char *messages = NULL;
+    size_t size;
+    FILE *held = open_memstream(&messages, &size);
+    if (!held)
+        exit(fail(STATUS_REFUSED, "out of memory"));
+    build->diag->stream = held;
+    trial.status = translate_unit(build, unit, &trial.translation);
+    bool probes =
+        unit->target == BUILD_REFERENCE && mentions_fcuda(build->arena, unit->import.source);
+    if (probes)
+        trial.translation.module = import_source(build->arena, build->diag, &unit->import);
+    fclose(held);
+    trial.messages = probes ? "" : arena_strdup(build->arena, messages);
+    free(messages);
+    *build->diag = before;
+    return trial;
 }
 
-/* Gives both sides the flags that make the file valid CUDA, and does their work again. */
-static Status redo_as_cuda(Build *build, Unit *unit, const Module *module, Command *host,
-                           Translation *translation) {
-    Command flags = {.arena = build->arena};
-    add_vector(&flags, module->implied_macros);
-    if (module->lacks_device_marks)
-        TRY_STEP(mark_device_code(build, unit->import.source, &flags.words));
-    for (size_t i = 0; i < flags.words.count; i++)
-        PUSH(build->arena, unit->import.flags, flags.words.at[i]);
-    add_vector(host, flags.words);
-    host->log = NULL;
-    TRY_STEP(run_tool(host));
-    return translate_unit(build, unit, translation);
+static bool may_lack_marks(Build *build, const Unit *unit, const Trial *trial) {
+    if (trial->status != STATUS_OK)
+        return true;
+    if (trial->translation.module)
+        return trial->translation.module->lacks_device_marks;
+    return mentions_fcuda(build->arena, unit->import.source);
+}
+
+/* Translates the unit, and gives the flags that it turns out to need to be valid CUDA. */
+static Trial translate_as_cuda(Build *build, Unit *unit, Command *needed) {
+    Trial trial = try_translation(build, unit);
+    if (may_lack_marks(build, unit, &trial))
+        needed->words = mark_device_code(build, unit->import.source);
+    for (size_t i = 0; i < needed->words.count; i++)
+        PUSH(build->arena, unit->import.flags, needed->words.at[i]);
+    if (needed->words.count > 0)
+        trial = try_translation(build, unit);
+    if (trial.status != STATUS_OK || !trial.translation.module)
+        return trial;
+    StringVector macros = trial.translation.module->implied_macros;
+    add_vector(needed, macros);
+    for (size_t i = 0; i < macros.count; i++)
+        PUSH(build->arena, unit->import.flags, macros.at[i]);
+    return trial;
 }
 
 /* The host compiler runs beside the translator. Both find the same faults in a broken file, so its
  * messages are held back, and shown only if the kernels translate. */
 static Status compile_both_sides(Build *build, Unit *unit, Command *host, StringVector *objects) {
-    Translation translation;
+    Command needed = {.arena = build->arena};
     host->log = scratch_file(build, ".log");
     pid_t process = start_command(host);
-    Status translated = translate_unit(build, unit, &translation);
-    const Module *module =
-        unit->target == BUILD_REFERENCE ? import_if_fcuda(build->arena, unit) : translation.module;
+    Trial trial = translate_as_cuda(build, unit, &needed);
     Status compiled = await_tool(process);
-    TRY_STEP(translated);
-    if (module && (module->lacks_device_marks || module->implied_macros.count > 0)) {
-        TRY_STEP(redo_as_cuda(build, unit, module, host, &translation));
-    } else {
-        Contents log = read_file(build->arena, host->log);
-        fputs(log.bytes ? log.bytes : "", stderr);
-        TRY_STEP(compiled);
+    fputs(trial.messages, stderr);
+    TRY_STEP(trial.status);
+    if (needed.words.count > 0) {
+        add_vector(host, needed.words);
+        compiled = run_tool(host);
     }
-    return compile_unit(build, unit, translation.source, objects);
+    Contents log = read_file(build->arena, host->log);
+    fputs(log.bytes ? log.bytes : "", stderr);
+    TRY_STEP(compiled);
+    return compile_unit(build, unit, trial.translation.source, objects);
 }
 
 Status compile_source(Build *build, Input source, StringVector extra, StringVector *objects) {

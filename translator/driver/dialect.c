@@ -58,14 +58,25 @@ static bool read_location(char *line, Location *at) {
     return false;
 }
 
-static MarkVector read_marks(Arena *arena, char *log) {
+bool mentions_fcuda(Arena *arena, const char *path) {
+    const char *text = read_file(arena, path).bytes;
+    return text && (strcasestr(text, "pragma fcuda") || strstr(text, "fcuda.h") ||
+                    strstr(text, "\"fcuda_"));
+}
+
+/* Other files' errors stay errors, so the first must be in a file that is written for FCUDA. */
+static MarkVector read_marks(Arena *arena, char *log, bool is_fcuda) {
     MarkVector marks = {0};
     const char *error = "";
     for (char *line; (line = strsep(&log, "\n"));) {
-        if (strstr(line, " error: "))
+        Location at;
+        if (strstr(line, " error: ")) {
             error = arena_strdup(arena, line);
+            is_fcuda = is_fcuda || (read_location(arena_strdup(arena, line), &at) &&
+                                    mentions_fcuda(arena, at.file));
+        }
         Mark mark = {.keywords = missing_keywords(error, line)};
-        if (mark.keywords && read_location(line, &mark.at))
+        if (is_fcuda && mark.keywords && read_location(line, &mark.at))
             PUSH(arena, marks, mark);
     }
     return marks;
@@ -130,27 +141,27 @@ static MarkVector find_marks(Build *build, const char *source, StringVector flag
     ADD_WORDS(&command, "--cuda-device-only", "-fsyntax-only", "-w", "-ferror-limit=0",
               "-fno-caret-diagnostics", "-fno-color-diagnostics");
     run_tool(&command);
-    return read_marks(build->arena, (char *)read_file(build->arena, command.log).bytes);
+    return read_marks(build->arena, (char *)read_file(build->arena, command.log).bytes,
+                      flags.count > 0);
 }
 
-Status mark_device_code(Build *build, const char *source, StringVector *flags) {
+StringVector mark_device_code(Build *build, const char *source) {
+    Command flags = {.arena = build->arena};
     CopyVector copies = {0};
     const char *overlay = scratch_file(build, ".yaml");
     for (int round = 0; round < MAX_ROUNDS; round++) {
-        MarkVector marks = find_marks(build, source, *flags);
+        MarkVector marks = find_marks(build, source, flags.words);
         if (marks.count == 0)
             break;
-        if (copies.count == 0) {
-            PUSH(build->arena, *flags, "-ivfsoverlay");
-            PUSH(build->arena, *flags, overlay);
-        }
         qsort(marks.at, marks.count, sizeof(Mark), compare_marks);
         for (size_t i = 0; i < marks.count; i++)
             if (i == 0 || compare_marks(&marks.at[i - 1], &marks.at[i]) != 0)
                 insert_mark(build->arena, copy_of(build->arena, &copies, marks.at[i].at.file),
                             marks.at[i]);
         if (!write_overlay(build, copies, overlay))
-            return STATUS_REFUSED;
+            break;
+        if (round == 0)
+            ADD_WORDS(&flags, "-ivfsoverlay", overlay);
     }
-    return STATUS_OK;
+    return flags.words;
 }

@@ -45,8 +45,10 @@ Status adapt_separate_object(Build *build, const char *object, const char *recor
 /* Compiles the units that `files`, objects and archives, record and do not yet have. */
 Status link_device_code(Build *build, StringVector files, StringVector *objects);
 
-/* dialect.c. Adds to `flags` what makes clang take `source`, one of FCUDA's, as CUDA. */
-Status mark_device_code(Build *build, const char *source, StringVector *flags);
+/* dialect.c */
+bool mentions_fcuda(Arena *arena, const char *path);
+/* The flags that make clang take the FCUDA kernel files in `source` as CUDA; none if it does. */
+StringVector mark_device_code(Build *build, const char *source);
 
 /* numbering.c. Refuses a file whose launches could be bound to the wrong kernels. */
 Status check_local_types(Build *build, const char *source, const char *host_object);
