@@ -60,6 +60,7 @@ SEPARATE = {
         __managed__ int calls = 10;
         static __device__ int own = 100;
         __device__ int scale(int x) { calls++; return factor * x + own; }
+        void set_own(int value) { cudaMemcpyToSymbol(own, &value, sizeof value); }
     """,
     "pure.cu": "__device__ int twice(int x) { return 2 * x; }\n",
     "main.cu": """
@@ -68,14 +69,16 @@ SEPARATE = {
         static __device__ int own = 1;
         __device__ int scale(int), twice(int);
         static __global__ void compute(int *out) { *out = twice(scale(7)) + factor + own; }
+        void set_own(int);
         int main() {
+            set_own(200);
             int *out, five = 5, thousand = 1000;
             cudaMallocManaged(&out, sizeof(int));
             cudaMemcpyToSymbol(factor, &five, sizeof five);
             cudaMemcpyToSymbol(own, &thousand, sizeof thousand);
             compute<<<1, 1>>>(out);
             cudaDeviceSynchronize();
-            puts(*out == 1275 && calls == 11 ? "PASSED" : "FAILED");
+            puts(*out == 1475 && calls == 11 ? "PASSED" : "FAILED");
         }
     """,
 }

@@ -137,10 +137,24 @@ static bool is_shared(const Binary *binary, const char *symbol) {
     return false;
 }
 
+/* NULL for a variable that files share. */
+static const Binary *owner_of(const Binary *binary, const char *symbol) {
+    const char *source = strchr(symbol, '@');
+    for (const Binary *other = binaries; source && other; other = other->next)
+        if (shares_variables(other) && strcmp(other->unit->modules[0]->source, source + 1) == 0)
+            return other;
+    return is_shared(binary, symbol) ? NULL : binary;
+}
+
+static bool is_same_symbol(const char *symbol, const char *other) {
+    size_t length = strcspn(symbol, "@");
+    return length == strcspn(other, "@") && memcmp(symbol, other, length) == 0;
+}
+
 static DeviceVariable *variable_named(const Binary *binary, const char *symbol) {
-    const Binary *owner = is_shared(binary, symbol) ? NULL : binary;
+    const Binary *owner = owner_of(binary, symbol);
     DeviceVariable *variable = variables;
-    while (variable && !(variable->owner == owner && strcmp(variable->symbol, symbol) == 0))
+    while (variable && !(variable->owner == owner && is_same_symbol(variable->symbol, symbol)))
         variable = variable->next;
     if (!variable) {
         variable = cudac2c_new(sizeof(*variable));

@@ -72,6 +72,10 @@ static Expr *add_device_variable(Frame *f, CXCursor definition, Expr *initial) {
     var->is_constant = has_keyword(definition, KEYWORD_CONSTANT);
     var->is_external = clang_getCursorLinkage(definition) == CXLinkage_External;
     var->symbol = mangled_name(f->arena, definition);
+    const Unit *unit = unit_of(f->im, definition);
+    if (!var->is_external && unit != f->im->units.at[0])
+        var->symbol = arena_printf(f->arena, "%s@%s", var->symbol,
+                                   take_string(f->arena, clang_getTranslationUnitSpelling(unit->clang)));
     PUSH(f->arena, f->im->module->globals, var);
     return var_expr(&f->b, var);
 }

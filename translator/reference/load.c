@@ -141,11 +141,22 @@ static void make_lazy(LLVMValueRef global) {
     LLVMSetLinkage(global, is_static ? LLVMInternalLinkage : LLVMLinkOnceAnyLinkage);
 }
 
-static bool link_source(Unit *unit, LLVMModuleRef other) {
+/* Names a linked file's static variable so that the runtime finds that file's own storage. */
+static void name_by_file(Unit *unit, LLVMValueRef global, const char *source) {
+    if (LLVMGetLinkage(global) != LLVMInternalLinkage)
+        return;
+    const char *name = arena_printf(unit->arena, "%s@%s", value_name(global), source);
+    LLVMSetValueName2(global, name, strlen(name));
+    LLVMSetLinkage(global, LLVMLinkOnceAnyLinkage);
+}
+
+static bool link_source(Unit *unit, LLVMModuleRef other, const char *source) {
     for (LLVMValueRef at = LLVMGetFirstFunction(other); at; at = LLVMGetNextFunction(at))
         make_lazy(at);
-    for (LLVMValueRef at = LLVMGetFirstGlobal(other); at; at = LLVMGetNextGlobal(at))
+    for (LLVMValueRef at = LLVMGetFirstGlobal(other); at; at = LLVMGetNextGlobal(at)) {
         make_lazy(at);
+        name_by_file(unit, at, source);
+    }
     return !LLVMLinkModules2(unit->module, other);
 }
 
@@ -158,7 +169,7 @@ static bool link_sources(Unit *unit) {
         if (!*other && !(*other = compile_to_module(unit, sources->at[i % sources->count])))
             return false;
         take_annotations(unit, *other);
-        if (!link_source(unit, LLVMCloneModule(*other)))
+        if (!link_source(unit, LLVMCloneModule(*other), sources->at[i % sources->count]))
             return false;
     }
     return true; /* the context owns the modules */

@@ -58,7 +58,7 @@ typedef struct {
 
 /* A __device__ or __constant__ variable. The runtime owns its storage, which all targets share. */
 typedef struct {
-    const char *symbol;
+    const char *symbol; /* "SYMBOL@SOURCE" for a static variable of a linked source */
     const char *name;
     size_t size, alignment;
     const Cudac2cLayout *layout; /* of one element, if it is an array */
