@@ -4,7 +4,7 @@
 
 #include "ir/module.h"
 
-typedef enum { TARGET_HLS, TARGET_CPU } Target;
+typedef enum { TARGET_HLS, TARGET_CPU, TARGET_SIMT } Target;
 typedef enum { TOOL_VITIS, TOOL_BAMBU } HlsTool;
 
 typedef struct {

@@ -15,6 +15,9 @@ foreach(header ${headers})
 endforeach()
 install(DIRECTORY include/ DESTINATION ${home}/include)
 install(DIRECTORY fcuda/ DESTINATION include)
+# Sources and linker scripts for the simulated core, which are built along with each program.
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/nocl ${PROJECT_BINARY_DIR}/${home}/nocl SYMBOLIC)
+install(DIRECTORY nocl DESTINATION ${home})
 
 include(absent_libraries.cmake)
 

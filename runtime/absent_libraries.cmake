@@ -17,6 +17,7 @@ cudac2c_absent_library(cuSOLVER "${closed}" cusolverDn.h cusolverRf.h cusolverSp
 cudac2c_absent_library(cuDNN "${closed}" cudnn.h)
 cudac2c_absent_library(NPP "${closed}" npp.h nppi.h npps.h)
 cudac2c_absent_library(nvJPEG "${closed}" nvjpeg.h)
+cudac2c_absent_library(NoCL "it needs --target simt, and a program with no .cu file" NoCL.h)
 cudac2c_absent_library(NCCL "there is only one device" nccl.h)
 cudac2c_absent_library(NVML "there is no GPU to manage" nvml.h)
 cudac2c_absent_library(NVRTC "put the kernels in a .cu file" nvrtc.h)

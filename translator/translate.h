@@ -15,7 +15,8 @@ typedef struct {
 
 typedef struct {
     const char *source;
-    const char *header; /* NULL under FCUDA's ABI and with `module_symbol` */
+    const char *header;        /* NULL under FCUDA's ABI and with `module_symbol` */
+    const char *device_source; /* for TARGET_SIMT with `module_symbol`: the kernels, as C++ */
     const Module *module;
 } Translation;
 

@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 /* Defined only in a program that AddressSanitizer checks. */
@@ -12,6 +13,8 @@ void __asan_poison_memory_region(const volatile void *address, size_t bytes) __a
 
 static Cudac2cRegion *regions;
 static size_t region_count, region_capacity, used_bytes;
+static unsigned char *span;
+static size_t span_bytes;
 
 const Cudac2cRegion *cudac2c_regions(size_t *count) {
     *count = region_count;
@@ -42,11 +45,46 @@ size_t cudac2c_bytes_from(const void *address) {
     return region ? (size_t)(region->base + region->size - (const unsigned char *)address) : 0;
 }
 
+void cudac2c_allocate_within(unsigned char *start, size_t bytes) {
+    span = start;
+    span_bytes = bytes;
+}
+
+static bool is_in_span(const void *address) {
+    return (uintptr_t)address - (uintptr_t)span < span_bytes;
+}
+
+/* The first gap between the span's regions that is large enough. */
+static unsigned char *find_gap(size_t bytes) {
+    unsigned char *start = span;
+    for (size_t i = first_ending_after(span); i < region_count && is_in_span(regions[i].base);
+         i++) {
+        if (start + bytes <= regions[i].base)
+            break;
+        start = regions[i].base + regions[i].size;
+    }
+    return bytes <= (size_t)(span + span_bytes - start) ? start : NULL;
+}
+
+/* The span's free parts stay zero, and whole pages of them go back to the system. */
+static void free_block(const Cudac2cRegion *region) {
+    if (!is_in_span(region->block)) {
+        free(region->block);
+        return;
+    }
+    size_t page = (size_t)sysconf(_SC_PAGESIZE), head = -(uintptr_t)region->base % page;
+    size_t pages = region->size > head ? (region->size - head) / page * page : 0;
+    if (pages == 0 || madvise(region->base + head, pages, MADV_DONTNEED) != 0)
+        head = pages = 0;
+    memset(region->base, 0, head);
+    memset(region->base + head + pages, 0, region->size - head - pages);
+}
+
 size_t cudac2c_total_memory(void) {
     static size_t total;
     if (total == 0)
         total = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
-    return total;
+    return span && span_bytes < total ? span_bytes : total;
 }
 
 size_t cudac2c_used_memory(void) {
@@ -73,7 +111,7 @@ void *cudac2c_allocate_region(Cudac2cRegion region) {
     if (region.size > cudac2c_total_memory() - used_bytes)
         return NULL;
     size_t block_size = region.size + 3 * (size_t)REGION_ALIGNMENT;
-    unsigned char *block = calloc(1, block_size);
+    unsigned char *block = span ? find_gap(block_size) : calloc(1, block_size);
     if (!block)
         return NULL;
     size_t lead = 2 * (size_t)REGION_ALIGNMENT - (uintptr_t)block % REGION_ALIGNMENT;
@@ -82,7 +120,7 @@ void *cudac2c_allocate_region(Cudac2cRegion region) {
     /* This fails if the program freed registered memory without unregistering it. */
     while (!cudac2c_adopt_region(region))
         cudac2c_release_region(regions[first_ending_after(region.base)].base, REGION_REGISTERED);
-    if (__asan_poison_memory_region) {
+    if (__asan_poison_memory_region && !span) {
         __asan_poison_memory_region(block, lead);
         __asan_poison_memory_region(region.base + region.size, block_size - lead - region.size);
     }
@@ -95,7 +133,7 @@ bool cudac2c_release_region(const void *base, Cudac2cRegionKind kind) {
         return false;
     size_t index = (size_t)(region - regions);
     used_bytes -= region->block ? region->size : 0;
-    free(region->block);
+    free_block(region);
     region_count--;
     memmove(&regions[index], &regions[index + 1], (region_count - index) * sizeof(*regions));
     return true;
@@ -103,7 +141,7 @@ bool cudac2c_release_region(const void *base, Cudac2cRegionKind kind) {
 
 void cudac2c_release_all_regions(void) {
     for (size_t i = 0; i < region_count; i++)
-        free(regions[i].block);
+        free_block(&regions[i]);
     region_count = 0;
     used_bytes = 0;
 }

@@ -6,6 +6,9 @@
 
 enum { REGION_ALIGNMENT = 256 };
 
+/* Makes all later allocations come from this zeroed, page-aligned span, not the C library. */
+void cudac2c_allocate_within(unsigned char *start, size_t bytes);
+
 size_t cudac2c_total_memory(void);
 size_t cudac2c_used_memory(void);
 

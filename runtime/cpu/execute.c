@@ -35,6 +35,7 @@ typedef struct {
 } Guard;
 
 static _Thread_local Guard *guard;
+static Cudac2cSimulator *simulator;
 
 static const int FAULTS[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL};
 static struct sigaction earlier_actions[NSIG];
@@ -74,16 +75,19 @@ static void catch_faults(void) {
         sigaction(FAULTS[i], &action, &earlier_actions[FAULTS[i]]);
 }
 
+void cudac2c_print_abort(const char *kernel, const char *condition, const char *file, unsigned line,
+                         const char *function) {
+    if (condition)
+        cudac2c_print_error("kernel '%s' stopped: %s:%u: %s: Assertion `%s` failed.", kernel, file,
+                            line, function, condition);
+    else
+        cudac2c_print_error("kernel '%s' stopped at __trap()", kernel);
+}
+
 void cudac2c_kernel_abort(const char *condition, const char *file, unsigned line,
                           const char *function) {
-    if (fail_job(guard->job, condition ? cudaErrorAssert : cudaErrorLaunchFailure)) {
-        const char *name = guard->job->kernel->name;
-        if (condition)
-            cudac2c_print_error("kernel '%s' stopped: %s:%u: %s: Assertion `%s` failed.", name,
-                                file, line, function, condition);
-        else
-            cudac2c_print_error("kernel '%s' stopped at __trap()", name);
-    }
+    if (fail_job(guard->job, condition ? cudaErrorAssert : cudaErrorLaunchFailure))
+        cudac2c_print_abort(guard->job->kernel->name, condition, file, line, function);
     siglongjmp(guard->exit, 1);
 }
 
@@ -169,6 +173,10 @@ static void explain_signal(const Job *job) {
                                                          : "illegal instruction");
 }
 
+void cudac2c_set_simulator(Cudac2cSimulator *simulate) {
+    simulator = simulate;
+}
+
 cudaError_t cudac2c_run_kernel(const Cudac2cModule *module, const Cudac2cKernel *kernel,
                                const Cudac2cLaunch *launch) {
     Job job = {module, kernel, launch,
@@ -182,6 +190,8 @@ cudaError_t cudac2c_run_kernel(const Cudac2cModule *module, const Cudac2cKernel 
         explain_bounds(&job);
         return cudaErrorLaunchOutOfResources;
     }
+    if (!kernel->run_blocks && !kernel->run_grid)
+        return simulator(module, kernel, launch);
     size_t threads = kernel->run_blocks ? cudac2c_pool_size() : 1;
     if (threads > job.block_count)
         threads = job.block_count;

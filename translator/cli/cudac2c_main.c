@@ -99,7 +99,12 @@ typedef struct {
 
 static int run_in_folder(const char *folder, void *data) {
     const Invocation *invocation = data;
-    invocation->options->build.scratch = folder;
+    Build *build = &invocation->options->build;
+    build->scratch = folder;
+    build->is_nocl = is_nocl_program(build, invocation->options->inputs);
+    if (build->is_nocl && build->verifies)
+        return fail(STATUS_USAGE,
+                    "a NoCL program has no CUDA kernels to verify\nnote: use 'cudac2c run'");
     return invocation->subcommand->run(invocation->options);
 }
 

@@ -28,14 +28,17 @@ static void print_tool(const char *name, const char *path, const char *purpose) 
 int devices_command(Options *options) {
     Arena *arena = options->build.arena;
     const char *clang = find_program(arena, find_clang());
+    const char *missing = missing_for_simt(arena);
     cpu_set_t allowed;
     int processors = sched_getaffinity(0, sizeof(allowed), &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
     printf("Targets%s:\n", clang ? "" : " (without clang, they translate but do not run)");
     printf("  hls        C99 for Vitis HLS; programs run it on one processor\n"
            "  cpu        blocks on a pool of threads; %d processor%s here\n"
+           "  simt       a simulated SIMTight core%s%s\n"
            "  reference  the untranslated kernels, which 'verify' compares with\n"
            "Tools:\n",
-           processors, processors == 1 ? "" : "s");
+           processors, processors == 1 ? "" : "s", missing ? "; install " : "",
+           missing ? missing : "");
     print_tool("clang", clang, "builds whole programs");
     print_tool("vitis_hls", find_program(arena, "vitis_hls"), "synthesizes the hls target's C");
     return STATUS_OK;

@@ -68,11 +68,10 @@ APPLY(set_target) {
             return STATUS_OK;
         }
     }
-    if (equals(value, "simt"))
-        return fail(STATUS_USAGE, "this version of cudac2c has no target 'simt'");
+
     if (end == BUILD_TARGETS)
-        return bad_value(name, value, "cpu, hls or reference");
-    return bad_value(name, value, verifies ? "hls, cpu or all" : "hls or cpu");
+        return bad_value(name, value, "cpu, hls, simt or reference");
+    return bad_value(name, value, verifies ? "hls, cpu, simt or all" : "hls, cpu or simt");
 }
 
 APPLY(set_hls_tool) {

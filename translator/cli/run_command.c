@@ -50,7 +50,7 @@ int verify_command(Options *options) {
         return verify_target(options);
     const char *names[2] = {"", ""}; /* of the targets that passed, and of those that failed */
     Status worst = STATUS_OK;
-    for (BuildTarget target = 0; target < BUILD_REFERENCE; target++) {
+    for (BuildTarget target = 0; target < BUILD_SIMT; target++) {
         options->build.target = target;
         Status status = verify_target(options);
         const char **list = &names[status != STATUS_OK];

@@ -79,7 +79,7 @@ int translate_command(Options *options) {
     TranslateOptions request = {.import = import_options(build, options->inputs.at[0].text),
                                 .passes = build->passes,
                                 .header_name = base_name(files[HEADER_FILE].path)};
-    request.passes.target = build->target == BUILD_HLS ? TARGET_HLS : TARGET_CPU;
+    request.passes.target = pass_target(build->target);
     Translation result;
     if (!translate(build->arena, build->diag, &request, &result))
         return STATUS_REFUSED;

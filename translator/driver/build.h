@@ -7,7 +7,7 @@
 #include "translator/driver/process.h"
 #include "translator/import/import.h"
 
-typedef enum { BUILD_HLS, BUILD_CPU, BUILD_REFERENCE, BUILD_TARGETS } BuildTarget;
+typedef enum { BUILD_HLS, BUILD_CPU, BUILD_SIMT, BUILD_REFERENCE, BUILD_TARGETS } BuildTarget;
 
 typedef enum { INPUT_CUDA, INPUT_C, INPUT_CXX, INPUT_FOR_LINKER } InputKind;
 
@@ -28,6 +28,7 @@ typedef struct {
     BuildTarget target;
     bool verifies;         /* build the reference too, and compare at each launch */
     bool links_separately; /* -rdc */
+    bool is_nocl;          /* see is_nocl_program */
     bool is_verbose;
     PassOptions passes;
     StringVector kernel_names;
@@ -39,6 +40,13 @@ typedef struct {
 } Build;
 
 const char *build_target_name(BuildTarget target);
+/* Not for the reference, which has no passes. */
+Target pass_target(BuildTarget target);
+
+/* The packages to install for the simt target, or NULL if it has all that it needs. */
+const char *missing_for_simt(Arena *arena);
+/* Whether the files are a program for the simulated core alone, with `main` on its CPU. */
+bool is_nocl_program(Build *build, InputVector inputs);
 
 /* How the importer is to read `source`. The reference and the host compiler take the same flags. */
 ImportOptions import_options(const Build *build, const char *source);

@@ -75,12 +75,14 @@ static Status compile_both_sides(Build *build, Unit *unit, Command *host, String
     Contents log = read_file(build->arena, host->log);
     fputs(log.bytes ? log.bytes : "", stderr);
     TRY_STEP(compiled);
-    return compile_unit(build, unit, trial.translation.source, objects);
+    return compile_unit(build, unit, &trial.translation, objects);
 }
 
 Status compile_source(Build *build, Input source, StringVector extra, StringVector *objects) {
     const char *object = scratch_file(build, ".o");
     PUSH(build->arena, *objects, object);
+    if (build->is_nocl)
+        return compile_nocl(build, source, object, extra);
     Command host = host_command(build, source);
     ADD_WORDS(&host, "-c", "-o", object);
     add_vector(&host, extra);

@@ -26,8 +26,13 @@ static const char *const LENIENT_C[] = {
 };
 
 const char *build_target_name(BuildTarget target) {
-    static const char *const NAMES[BUILD_TARGETS] = {"hls", "cpu", "reference"};
+    static const char *const NAMES[BUILD_TARGETS] = {"hls", "cpu", "simt", "reference"};
     return NAMES[target];
+}
+
+Target pass_target(BuildTarget target) {
+    static const Target TARGETS[BUILD_TARGETS] = {TARGET_HLS, TARGET_CPU, TARGET_SIMT};
+    return TARGETS[target];
 }
 
 const char *scratch_file(Build *build, const char *extension) {

@@ -93,6 +93,8 @@ static bool has_cuda_source(InputVector inputs) {
 }
 
 Status link_inputs(Build *build, InputVector inputs, LinkKind kind, const char *output) {
+    if (build->is_nocl && kind == LINK_PROGRAM)
+        return link_nocl(build, inputs, output);
     StringVector words = {0}, device_objects = {0};
     TRY_STEP(compile_inputs(build, inputs, kind == LINK_ARCHIVE, &words));
     if (kind == LINK_ARCHIVE)

@@ -154,7 +154,7 @@ static Status link_unit(Build *build, const Unit *unit, StringVector *objects) {
                     "'%s' is in FCUDA's dialect, which -dc and -rdc do not take\nnote: compile it "
                     "without them, or mark what its kernels use with __device__",
                     unit->import.source);
-    return compile_unit(build, unit, translation.source, objects);
+    return compile_unit(build, unit, &translation, objects);
 }
 
 Status link_device_code(Build *build, StringVector paths, StringVector *objects) {

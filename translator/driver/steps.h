@@ -33,7 +33,8 @@ Unit make_unit(const Build *build, const char *source);
 /* For the reference target, `source` is empty and there is no module. */
 Status translate_unit(Build *build, const Unit *unit, Translation *translation);
 /* Adds the objects that hold the unit's modules and register them. */
-Status compile_unit(Build *build, const Unit *unit, const char *translated, StringVector *objects);
+Status compile_unit(Build *build, const Unit *unit, const Translation *translation,
+                    StringVector *objects);
 /* Adds an object that gives a verdict even if the program has no unit. */
 Status compile_verifier(Build *build, StringVector *objects);
 
@@ -44,6 +45,12 @@ Status write_unit_record(Build *build, const Unit *unit, const char *path);
 Status adapt_separate_object(Build *build, const char *object, const char *record);
 /* Compiles the units that `files`, objects and archives, record and do not yet have. */
 Status link_device_code(Build *build, StringVector files, StringVector *objects);
+
+/* riscv.c */
+/* Builds translated kernels, and gives C that defines their executable as cudac2c_executable. */
+Status build_simt_kernels(Build *build, const char *text, const char **definition);
+Status compile_nocl(Build *build, Input source, const char *object, StringVector extra);
+Status link_nocl(Build *build, InputVector inputs, const char *output);
 
 /* dialect.c */
 bool mentions_fcuda(Arena *arena, const char *path);

@@ -37,7 +37,7 @@ static const char *begin_verifying(Arena *arena, BuildTarget target) {
 static const char *constructor(Arena *arena, const char *body) {
     return arena_printf(
         arena,
-        "#include <cudac2c/unit.h>\n"
+        "#include <cudac2c/simt_unit.h>\n#include <cudac2c/unit.h>\n"
         "__attribute__((constructor(101))) static void cudac2c_start(void) {\n%s}\n",
         body);
 }
@@ -53,6 +53,11 @@ static const char *registration(Arena *arena, const Unit *unit) {
                      first, second, unit->id, unit->verifies ? 2 : 1, first, second,
                      unit->shares_variables, unit->verifies ? "cudac2c_launch_verified" : "0",
                      unit->verifies ? begin_verifying(arena, unit->target) : "");
+    if (unit->target == BUILD_SIMT)
+        body = arena_printf(
+            arena,
+            "%s    cudac2c_register_simt(&%s, cudac2c_executable, sizeof cudac2c_executable);\n",
+            body, first);
     return constructor(arena, body);
 }
 
@@ -78,7 +83,7 @@ Status translate_unit(Build *build, const Unit *unit, Translation *translation) 
     TranslateOptions options = {.import = unit->import,
                                 .passes = build->passes,
                                 .module_symbol = module_symbol(build->arena, unit, unit->target)};
-    options.passes.target = unit->target == BUILD_HLS ? TARGET_HLS : TARGET_CPU;
+    options.passes.target = pass_target(unit->target);
     options.passes.whole_program = true;
     return translate(build->arena, build->diag, &options, translation) ? STATUS_OK : STATUS_REFUSED;
 }
@@ -98,11 +103,15 @@ static Status add_reference(Build *build, const Unit *unit, StringVector *object
     return is_written && build->diag->errors == errors_before ? STATUS_OK : STATUS_REFUSED;
 }
 
-Status compile_unit(Build *build, const Unit *unit, const char *translated, StringVector *objects) {
+Status compile_unit(Build *build, const Unit *unit, const Translation *translation,
+                    StringVector *objects) {
+    const char *executable = "";
+    if (unit->target == BUILD_SIMT)
+        TRY_STEP(build_simt_kernels(build, translation->device_source, &executable));
     if (unit->target == BUILD_REFERENCE || unit->verifies)
         TRY_STEP(add_reference(build, unit, objects));
-    const char *text =
-        arena_printf(build->arena, "%s\n%s", translated, registration(build->arena, unit));
+    const char *text = arena_printf(build->arena, "%s\n%s%s", translation->source, executable,
+                                    registration(build->arena, unit));
     return compile_generated(build, text, objects);
 }
 

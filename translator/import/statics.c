@@ -74,8 +74,9 @@ static Expr *add_device_variable(Frame *f, CXCursor definition, Expr *initial) {
     var->symbol = mangled_name(f->arena, definition);
     const Unit *unit = unit_of(f->im, definition);
     if (!var->is_external && unit != f->im->units.at[0])
-        var->symbol = arena_printf(f->arena, "%s@%s", var->symbol,
-                                   take_string(f->arena, clang_getTranslationUnitSpelling(unit->clang)));
+        var->symbol =
+            arena_printf(f->arena, "%s@%s", var->symbol,
+                         take_string(f->arena, clang_getTranslationUnitSpelling(unit->clang)));
     PUSH(f->arena, f->im->module->globals, var);
     return var_expr(&f->b, var);
 }

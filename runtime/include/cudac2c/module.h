@@ -51,7 +51,7 @@ typedef struct {
     uint32_t max_shared_bytes; /* dynamic */
     uint32_t static_shared_bytes;
     size_t stack_bytes; /* shared memory and per-thread slots live on the caller's stack */
-    /* One of the two is set. Blocks are numbered with x fastest. */
+    /* One of the two is set, except for "simt". Blocks are numbered with x fastest. */
     int (*run_grid)(const Cudac2cLaunch *launch); /* 0, or an error code having done nothing */
     void (*run_blocks)(const Cudac2cLaunch *launch, uint64_t first, uint64_t end);
 } Cudac2cKernel;
@@ -68,7 +68,7 @@ typedef struct {
 } Cudac2cVariable;
 
 typedef struct {
-    const char *target; /* "hls", "cpu" or "reference" */
+    const char *target; /* "hls", "cpu", "simt" or "reference" */
     const char *source;
     size_t kernel_count;
     const Cudac2cKernel *kernels;

@@ -1,0 +1,135 @@
+#include "runtime/simt/host_calls.h"
+
+#include "runtime/api/call.h"
+#include "runtime/cpu/execute.h"
+#include "runtime/simt/window.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { CUDAC2C_HOST_PRINTF = 1, CUDAC2C_HOST_ABORT, CUDAC2C_HOST_MALLOC, CUDAC2C_HOST_FREE };
+enum { CALL_NUMBER = 7, MAX_CONVERSION = 32, MAX_DIGITS = 12 };
+
+typedef struct {
+    Cudac2cSim *sim;
+    unsigned thread;
+    uint32_t next_slot, slots_left; /* of printf's arguments */
+} Caller;
+
+/* For free(). It ends early at a byte that the thread may not read. */
+static char *read_string(const Caller *caller, uint32_t address) {
+    char *text = NULL;
+    for (size_t length = 0;; length++) {
+        text = cudac2c_resize(text, length + 1, 1);
+        if (!cudac2c_sim_read(caller->sim, caller->thread, address++, &text[length], 1))
+            text[length] = '\0';
+        if (text[length] == '\0')
+            return text;
+    }
+}
+
+static uint64_t next_argument(Caller *caller) {
+    uint64_t slot = 0;
+    if (caller->slots_left > 0) {
+        cudac2c_sim_read(caller->sim, caller->thread, caller->next_slot, &slot, sizeof(slot));
+        caller->next_slot += sizeof(slot);
+        caller->slots_left--;
+    }
+    return slot;
+}
+
+/* `conversion` is one whole specification, with no `*`. */
+static void print_argument(Caller *caller, const char *conversion) {
+    char letter = conversion[strlen(conversion) - 1];
+    uint64_t slot = next_argument(caller);
+    if (letter == 's') {
+        char *text = read_string(caller, (uint32_t)slot);
+        printf(conversion, (uint32_t)slot ? text : "(null)");
+        free(text);
+    } else if (letter == 'p') {
+        printf(conversion, (uint32_t)slot ? (void *)(cudac2c_window() + (uint32_t)slot) : NULL);
+    } else if (strchr("aAeEfFgG", letter)) {
+        double value;
+        memcpy(&value, &slot, sizeof(value));
+        printf(conversion, value);
+    } else if (strpbrk(conversion, "lzjt") && letter != 'c') {
+        printf(conversion, (long long)slot);
+    } else {
+        printf(conversion, (int)slot);
+    }
+}
+
+/* Prints the specification that begins at `format`, and gives the text after it. */
+static const char *print_conversion(Caller *caller, const char *format) {
+    size_t length = 1 + strspn(format + 1, "-+ #0123456789.*hlzjt");
+    if (!format[length] || !strchr("diouxXcspaAeEfFgG", format[length]) ||
+        length > MAX_CONVERSION) {
+        putchar('%');
+        return format + (format[1] == '%' ? 2 : 1);
+    }
+    char conversion[(MAX_CONVERSION + 1) * MAX_DIGITS], *end = conversion;
+    for (size_t i = 0; i <= length; i++) {
+        if (format[i] != '*') {
+            *end++ = format[i];
+            continue;
+        }
+        int number = (int)next_argument(caller);
+        if (number < 0 && end[-1] == '.')
+            end--; /* a negative precision is none */
+        else
+            end += sprintf(end, "%d", number);
+    }
+    *end = '\0';
+    print_argument(caller, conversion);
+    return format + length + 1;
+}
+
+static void print_formatted(Caller *caller, uint32_t format_address) {
+    char *format = read_string(caller, format_address);
+    for (const char *at = format; *at;) {
+        if (*at == '%')
+            at = print_conversion(caller, at);
+        else
+            putchar(*at++);
+    }
+    free(format);
+}
+
+static cudaError_t report_abort(const Caller *caller, const char *kernel, const uint32_t *a) {
+    char *condition = read_string(caller, a[0]), *file = read_string(caller, a[1]);
+    char *function = read_string(caller, a[3]);
+    cudac2c_print_abort(kernel, a[0] ? condition : NULL, file, a[2], function);
+    free(condition);
+    free(file);
+    free(function);
+    return a[0] ? cudaErrorAssert : cudaErrorLaunchFailure;
+}
+
+bool cudac2c_serve_host_call(Cudac2cSim *sim, unsigned thread, uint32_t registers[8], void *data) {
+    HostCallState *state = data;
+    Caller caller = {sim, thread, .next_slot = registers[1], .slots_left = registers[2]};
+    uint32_t first = registers[0];
+    switch (registers[CALL_NUMBER]) {
+    case CUDAC2C_HOST_PRINTF:
+        print_formatted(&caller, first);
+        registers[0] = registers[2]; /* CUDA's printf counts its arguments */
+        return true;
+    case CUDAC2C_HOST_ABORT:
+        state->error = report_abort(&caller, state->kernel_name, registers);
+        return false;
+    case CUDAC2C_HOST_MALLOC:
+        registers[0] = cudac2c_heap_allocate(first);
+        if (registers[0])
+            cudac2c_sim_allow(sim, (Cudac2cSimRange){registers[0], first});
+        return true;
+    case CUDAC2C_HOST_FREE:
+        if (first == 0 || cudac2c_heap_free(first))
+            return true;
+        cudac2c_print_error("kernel '%s' frees %#x, which malloc did not give", state->kernel_name,
+                            first);
+        state->error = cudaErrorIllegalAddress;
+        return false;
+    default:
+        return false;
+    }
+}

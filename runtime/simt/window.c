@@ -1,0 +1,77 @@
+#include "runtime/simt/window.h"
+
+#include "runtime/api/call.h"
+#include "runtime/api/region.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#define WINDOW_BYTES ((size_t)1 << 32)
+#define ALLOCATIONS_START 0x10000000u /* above the kernels' executable */
+#define HEAP_START 0xA0000000u
+#define HEAP_END 0xBF000000u
+
+static unsigned char *window;
+static Cudac2cSimRange *blocks; /* in address order */
+static size_t block_count;
+
+static unsigned char *reserve_window(void) {
+    unsigned char *span =
+        mmap(NULL, 2 * WINDOW_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (span == MAP_FAILED)
+        return NULL;
+    unsigned char *aligned = span + -(uintptr_t)span % WINDOW_BYTES;
+    int error =
+        mprotect(aligned + ALLOCATIONS_START, HEAP_END - ALLOCATIONS_START, PROT_READ | PROT_WRITE);
+    return error ? NULL : aligned;
+}
+
+unsigned char *cudac2c_window(void) {
+    if (window)
+        return window;
+    window = reserve_window();
+    if (!window) {
+        cudac2c_print_error("cannot reserve the simulated core's address space: %s",
+                            strerror(errno));
+        exit(EXIT_FAILURE);
+    }
+    cudac2c_allocate_within(window + ALLOCATIONS_START, HEAP_START - ALLOCATIONS_START);
+    return window;
+}
+
+bool cudac2c_is_in_window(const void *pointer) {
+    return (uintptr_t)pointer - (uintptr_t)window < WINDOW_BYTES;
+}
+
+/* The first gap that fits. Blocks do not touch, so that the simulator sees an overrun. */
+uint32_t cudac2c_heap_allocate(uint32_t bytes) {
+    uint64_t start = HEAP_START, needed = (uint64_t)bytes + REGION_ALIGNMENT;
+    size_t index = 0;
+    for (; index < block_count && start + needed > blocks[index].base; index++) {
+        start = (uint64_t)blocks[index].base + blocks[index].size + REGION_ALIGNMENT;
+        start += -start % REGION_ALIGNMENT;
+    }
+    if (start + needed > HEAP_END)
+        return 0;
+    blocks = cudac2c_resize(blocks, block_count + 1, sizeof(*blocks));
+    memmove(&blocks[index + 1], &blocks[index], (block_count++ - index) * sizeof(*blocks));
+    blocks[index] = (Cudac2cSimRange){(uint32_t)start, bytes};
+    return (uint32_t)start;
+}
+
+bool cudac2c_heap_free(uint32_t address) {
+    for (size_t index = 0; index < block_count; index++) {
+        if (blocks[index].base == address) {
+            memmove(&blocks[index], &blocks[index + 1], (--block_count - index) * sizeof(*blocks));
+            return true;
+        }
+    }
+    return false;
+}
+
+const Cudac2cSimRange *cudac2c_heap_blocks(size_t *count) {
+    *count = block_count;
+    return blocks;
+}
