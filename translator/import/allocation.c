@@ -4,6 +4,9 @@
 #include <ctype.h>
 #include <string.h>
 
+/* An array of objects with destructors has its length this far before it. */
+enum { COOKIE_BYTES = 16 };
+
 typedef struct {
     CXCursor place, count, initializer;
 } NewParts;
@@ -69,21 +72,38 @@ static void initialize_elements(Frame *f, Expr *pointer, Expr *count, CXType typ
     close_element_loop(f, loop);
 }
 
+static Expr *moved_by(Frame *f, Expr *pointer, BinaryOp op) {
+    Type *word = scalar_type(&f->b, SCALAR_U64);
+    pointer = cast_expr(&f->b, type_pointer(&f->im->module->types, word), pointer);
+    return binary_expr(&f->b, op, pointer, i32_expr(&f->b, COOKIE_BYTES / (int32_t)word->size));
+}
+
+static Expr *allocate(Frame *f, CXType type, Expr *count) {
+    const Builder *b = &f->b;
+    const Record *record = record_for(f, type);
+    bool has_cookie = count && record && record->has_destructor;
+    Type *size_type = scalar_type(b, SCALAR_U64);
+    Expr *bytes = int_expr(b, size_type, (int64_t)import_type(f, type)->size);
+    if (count)
+        bytes = binary_expr(b, OP_MUL, cast_expr(b, size_type, count), bytes);
+    bytes = binary_expr(b, OP_ADD, bytes, i32_expr(b, has_cookie ? COOKIE_BYTES : 0));
+    Type *raw = type_pointer(&f->im->module->types, scalar_type(b, SCALAR_VOID));
+    Expr *memory = call_primitive(f, BUILTIN_MALLOC, raw, one_expr(f, bytes));
+    if (!has_cookie)
+        return memory;
+    add_assign(b, deref_expr(b, cast_expr(b, type_pointer(&b->module->types, size_type), memory)),
+               count);
+    return moved_by(f, memory, OP_ADD);
+}
+
 Expr *lower_new(Frame *f, CXCursor cursor) {
     NewParts parts = new_parts(f, cursor);
     CXType type = clang_getPointeeType(type_of(cursor));
     check_allocator(f, type);
-    Type *size_type = scalar_type(&f->b, SCALAR_U64), *pointer_type = type_for(f, cursor);
-    Expr *bytes = int_expr(&f->b, size_type, (int64_t)import_type(f, type)->size), *count = NULL;
-    if (is_present(parts.count)) {
-        count = fixed_value(f, lower(f, parts.count, USE_VALUE));
-        bytes = binary_expr(&f->b, OP_MUL, cast_expr(&f->b, size_type, count), bytes);
-    }
-    Type *raw = type_pointer(&f->im->module->types, scalar_type(&f->b, SCALAR_VOID));
-    Expr *memory = is_present(parts.place)
-                       ? lower(f, parts.place, USE_VALUE)
-                       : call_primitive(f, BUILTIN_MALLOC, raw, one_expr(f, bytes));
-    Expr *pointer = add_temporary(&f->b, "object", cast_expr(&f->b, pointer_type, memory));
+    Expr *count = is_present(parts.count) ? fixed_value(f, lower(f, parts.count, USE_VALUE)) : NULL;
+    Expr *memory =
+        is_present(parts.place) ? lower(f, parts.place, USE_VALUE) : allocate(f, type, count);
+    Expr *pointer = add_temporary(&f->b, "object", cast_expr(&f->b, type_for(f, cursor), memory));
     if (!is_present(parts.initializer))
         return pointer;
     if (count)
@@ -95,22 +115,34 @@ Expr *lower_new(Frame *f, CXCursor cursor) {
     return pointer;
 }
 
+/* Gives the start of the allocation. */
+static Expr *destroy_elements(Frame *f, Expr *pointer, CXType type) {
+    Expr *cookie = moved_by(f, pointer, OP_SUB);
+    Expr *count = add_temporary(&f->b, "count", deref_expr(&f->b, cookie));
+    ElementLoop loop = open_element_loop(f, count);
+    Expr *last = binary_expr(&f->b, OP_SUB, count, i32_expr(&f->b, 1));
+    destroy(f, index_expr(&f->b, pointer, binary_expr(&f->b, OP_SUB, last, loop.index)), type);
+    close_element_loop(f, loop);
+    return cookie;
+}
+
 void lower_delete(Frame *f, CXCursor cursor) {
     CXCursor operand = last_operand(cursor);
     CXType type = clang_getPointeeType(type_of(operand));
     check_allocator(f, type);
     const Record *record = record_for(f, type);
     Expr *pointer = lower(f, operand, USE_VALUE);
+    StmtList *outer = f->b.list;
     if (record && record->has_destructor) {
-        if (*syntax_of(f, cursor)->text == '[')
-            refuse(f, "destroy each element, and free the memory",
-                   "'delete[]' of objects with destructors is not supported in device code");
         pointer = fixed_value(f, pointer);
-        StmtList *outer = redirect(f, &add_if(&f->b, pointer)->body);
-        destroy(f, deref_expr(&f->b, pointer), type);
-        redirect(f, outer);
+        redirect(f, &add_if(&f->b, pointer)->body);
+        if (*syntax_of(f, cursor)->text == '[')
+            pointer = destroy_elements(f, pointer, type);
+        else
+            destroy(f, deref_expr(&f->b, pointer), type);
     }
     Type *nothing = scalar_type(&f->b, SCALAR_VOID);
     pointer = cast_expr(&f->b, type_pointer(&f->im->module->types, nothing), pointer);
     call_primitive(f, BUILTIN_FREE, nothing, one_expr(f, pointer));
+    redirect(f, outer);
 }

@@ -64,8 +64,10 @@ const char *type_spelling(Arena *arena, CXType type) {
 
 const char *printed_declaration(Arena *arena, CXCursor declaration, PrintStyle style) {
     CXPrintingPolicy policy = clang_getCursorPrintingPolicy(declaration);
-    clang_PrintingPolicy_setProperty(policy, CXPrintingPolicy_AnonymousTagLocations, 0);
-    clang_PrintingPolicy_setProperty(policy, CXPrintingPolicy_TerseOutput, style == PRINT_HEAD);
+    clang_PrintingPolicy_setProperty(policy, CXPrintingPolicy_AnonymousTagLocations,
+                                     style == PRINT_LOCATED_HEAD);
+    clang_PrintingPolicy_setProperty(policy, CXPrintingPolicy_TerseOutput,
+                                     style == PRINT_HEAD || style == PRINT_LOCATED_HEAD);
     clang_PrintingPolicy_setProperty(policy, CXPrintingPolicy_SuppressInitializers,
                                      style == PRINT_WITHOUT_INITIALIZER);
     const char *text = take_string(arena, clang_getCursorPrettyPrinted(declaration, policy));

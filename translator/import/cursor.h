@@ -25,7 +25,7 @@ const char *take_string(Arena *arena, CXString string);
 const char *cursor_name(Arena *arena, CXCursor cursor);
 const char *type_spelling(Arena *arena, CXType type);
 
-typedef enum { PRINT_ALL, PRINT_HEAD, PRINT_WITHOUT_INITIALIZER } PrintStyle;
+typedef enum { PRINT_ALL, PRINT_HEAD, PRINT_LOCATED_HEAD, PRINT_WITHOUT_INITIALIZER } PrintStyle;
 /* A declaration as clang prints it, with macros expanded and template arguments substituted. */
 const char *printed_declaration(Arena *arena, CXCursor declaration, PrintStyle style);
 bool has_written_initializer(Arena *arena, CXCursor declaration);

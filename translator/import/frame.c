@@ -12,6 +12,7 @@ Frame new_frame(Importer *im, Routine *routine, StmtList *list) {
                    .in = {.expression_list = list, .break_level = -1, .continue_level = -1},
                    .variables = {arena},
                    .syntax = {arena},
+                   .reported = {arena},
                    .escaped = {arena},
                    .removable = {arena},
                    .named_result = clang_getNullCursor()};

@@ -25,7 +25,10 @@ typedef struct {
     Directives *directives;
     CursorVector functions; /* definitions outside functions, and every instantiation */
     CursorVector variables;
-    CursorVector classes; /* every class that the code mentions; filled on demand */
+    /* Filled by survey_classes: every class that the code mentions, and for each the ancestors
+     * that it is converted to, as a CursorVector. */
+    CursorVector classes;
+    CursorMap ancestors;
 } Unit;
 
 typedef struct Record Record;
@@ -116,6 +119,7 @@ typedef struct {
     CursorMap variables; /* a declaration's lvalue */
     CursorMap syntax;
     bool has_syntax;
+    Map reported;  /* problems of types, each of which is reported once */
     Map escaped;   /* variables whose address was taken */
     Map removable; /* constants and loop labels, which go if nothing uses them */
     VECTOR(Cleanup) cleanups;
@@ -138,7 +142,7 @@ Unit *unit_of(const Importer *im, CXCursor cursor);
 const char *mangled_name(Arena *arena, CXCursor declaration);
 /* In this unit or a linked one; the null cursor if there is none. */
 CXCursor find_definition(Importer *im, CXCursor declaration);
-CursorVector known_classes(Importer *im, Unit *unit);
+void survey_classes(Importer *im, Unit *unit);
 
 /* frame.c */
 typedef void Step(Frame *f, CXCursor cursor, void *context);
@@ -185,10 +189,12 @@ Record *record_for(Frame *f, CXType type); /* of an array's elements; NULL if no
 /* Whether objects must be built where they live, since copying or ending one runs code. */
 bool stays_in_place(Frame *f, CXType type);
 
-/* classes.c */
+/* bases.c */
 CursorVector declared_members(Arena *arena, CXCursor declaration);
 /* Adds the bases to `record->parts`, with only their types set. */
 void find_bases(Importer *im, Record *record);
+
+/* classes.c */
 CursorVector methods_of(Importer *im, const Record *record, enum CXCursorKind kind);
 Expr *part_of(Frame *f, Expr *object, const Part *part);
 bool derives_from(const Record *record, CXCursor ancestor);

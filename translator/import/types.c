@@ -101,6 +101,8 @@ static Type *convert_type_of(Importer *im, CXCursor cursor, Problem *problem) {
 }
 
 static Type *checked(Frame *f, Type *type, const Problem *problem) {
+    if (problem->fact && !set_add(&f->reported, problem->fact))
+        abandon(f);
     if (problem->fact)
         refuse(f, problem->remedy, "%s", problem->fact);
     return type;

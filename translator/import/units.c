@@ -102,8 +102,28 @@ static void note_class(Indexer *indexer, CXType type) {
         note_class(indexer, type_of(fields.at[i]));
 }
 
+static CXType class_or_pointee(CXCursor cursor) {
+    CXType type = type_of(cursor);
+    return type.kind == CXType_Pointer ? clang_getPointeeType(type) : type;
+}
+
+static void note_conversion(Indexer *indexer, CXCursor operand, CXCursor node) {
+    CXType from = class_or_pointee(operand), to = class_or_pointee(node);
+    if (from.kind != CXType_Record || to.kind != CXType_Record || same_class(from, to) ||
+        !is_present(implicit_operand(node)))
+        return;
+    CursorVector *ancestors =
+        cursor_map_get(&indexer->unit->ancestors, clang_getTypeDeclaration(from));
+    if (!ancestors) {
+        ancestors = NEW(indexer->arena, CursorVector);
+        cursor_map_put(&indexer->unit->ancestors, clang_getTypeDeclaration(from), ancestors);
+    }
+    PUSH(indexer->arena, *ancestors, clang_getTypeDeclaration(to));
+}
+
 static enum CXChildVisitResult note_classes(CXCursor cursor, CXCursor parent, void *indexer) {
-    (void)parent;
+    if (parent.kind == CXCursor_UnexposedExpr)
+        note_conversion(indexer, cursor, parent);
     note_class(indexer, clang_getCursorType(cursor));
     CXCursor owner = clang_getCursorSemanticParent(clang_getCursorReferenced(cursor));
     if (is_class(owner))
@@ -111,14 +131,14 @@ static enum CXChildVisitResult note_classes(CXCursor cursor, CXCursor parent, vo
     return CXChildVisit_Recurse;
 }
 
-CursorVector known_classes(Importer *im, Unit *unit) {
+void survey_classes(Importer *im, Unit *unit) {
     if (unit->classes.count)
-        return unit->classes;
+        return;
+    unit->ancestors = (CursorMap){im->arena};
     Indexer indexer = {im->arena, unit, {im->arena}};
     for (size_t i = 0; i < unit->functions.count; i++) {
         CXCursor function = unit->functions.at[i];
         note_classes(function, function, &indexer);
         clang_visitChildren(function, note_classes, &indexer);
     }
-    return unit->classes;
 }

@@ -141,6 +141,12 @@ static void bind_names(Frame *f, CXCursor declaration) {
     CXType type = without_reference(type_of(declaration));
     Expr *object = variable_place(f, declaration);
     ExprVector members = {0};
+    if (type.kind == CXType_Record && is_in_std(f->arena, clang_getTypeDeclaration(type)) &&
+        starts_with(object->type->name, "array_")) {
+        const Part *elements = &record_for(f, type)->parts.at[0];
+        object = part_of(f, object, elements);
+        type = elements->type;
+    }
     if (type.kind == CXType_Record && is_tuple_like(f, record_for(f, type)))
         refuse(f, "call get<>() for each element",
                "a structured binding to a tuple is not supported in device code");

@@ -14,6 +14,11 @@ struct Node {
 };
 struct Cell {
     int value = 7;
+    Seen *seen = nullptr;
+    BOTH ~Cell() {
+        if (seen)
+            SEE(value);
+    }
 };
 
 BOTH bool is_odd(int n);
@@ -32,6 +37,8 @@ BOTH void all(Seen *seen, int n) {
     int *one = new int(n), *zero = new int(), *many = new int[n]{1, n}, *raw = new int[n];
     Cell *cells = new Cell[n];
     raw[4] = 2;
+    cells[1].seen = cells[3].seen = seen;
+    cells[3].value = n;
     SEE(*one + *zero + many[1] * 10 + many[4] + raw[4] + cells[4].value + is_odd(n));
     delete one;
     delete zero;

@@ -9,7 +9,8 @@ __constant__ Gain gain(3);
 __device__ int never_used_by_a_kernel[2] = {8, 9};
 __constant__ const int OFFSETS[2] = {10, 20};
 
-template <typename T, int N> __global__ void __launch_bounds__(2 * N) fill(T *out) {
+template <typename T, int N>
+__global__ void __launch_bounds__(2 * N) fill(T *out) {
     extern __shared__ __align__(8) unsigned char raw[];
     T *staged = reinterpret_cast<T *>(raw);
     staged[threadIdx.x] = N * gain.factor + threadIdx.x;
@@ -18,7 +19,8 @@ template <typename T, int N> __global__ void __launch_bounds__(2 * N) fill(T *ou
 }
 template __global__ void fill<float, 7>(float *);
 
-template <typename F> __global__ void for_each(int *out, F f) {
+template <typename F>
+__global__ void for_each(int *out, F f) {
     const uint3 index = threadIdx;
     out[index.x] += f(index.x);
 }
@@ -31,7 +33,8 @@ __global__ void lanes(int *out) {
     out[threadIdx.x] += sum + OFFSETS[lane & 1] + calls;
 }
 
-template <typename T> void launch(T *out) {
+template <typename T>
+void launch(T *out) {
     fill<T, 2><<<1, 4, 4 * sizeof(T)>>>(out);
 }
 

@@ -4,7 +4,8 @@
 #include <new>
 #include <utility>
 
-template <typename T> struct Noisy {
+template <typename T>
+struct Noisy {
     Seen *seen;
     T id;
     BOTH Noisy(Seen *seen, T id) : seen(seen), id(id) {

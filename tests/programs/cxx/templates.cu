@@ -5,55 +5,67 @@
 #include <limits>
 #include <type_traits>
 
-template <typename T> struct Store {
+template <typename T>
+struct Store {
     T value = 3;
     BOTH T get() const {
         return value;
     }
 };
-template <typename T> struct Doubler : Store<T> {
+template <typename T>
+struct Doubler : Store<T> {
     BOTH T twice() const {
         return 2 * this->get();
     }
 };
-template <typename Base> struct Mixin : public Base {
+template <typename Base>
+struct Mixin : public Base {
     int own = 1;
 };
-template <int N> struct Levels : Levels<N - 1> {
+template <int N>
+struct Levels : Levels<N - 1> {
     int level = N;
     BOTH int sum() const {
         return level + Levels<N - 1>::sum();
     }
 };
-template <> struct Levels<0> {
+template <>
+struct Levels<0> {
     BOTH int sum() const {
         return 0;
     }
 };
-template <typename Derived> struct Shape {
+template <typename Derived>
+struct Shape {
     BOTH int doubled() const {
         return 2 * static_cast<const Derived *>(this)->area();
     }
 };
-template <typename T> struct Square : Shape<Square<T>> {
+template <typename T>
+struct Square : Shape<Square<T>> {
     T side;
     BOTH int area() const {
         return side * side;
     }
 };
-template <typename T> struct Traits {
+template <typename T>
+struct Traits {
     static constexpr int CODE = 1;
 };
-template <typename T> struct Traits<T *> {
+template <typename T>
+struct Traits<T *> {
     static constexpr int CODE = 2;
 };
-template <typename T> constexpr T SCALE = T(2.5);
+template <typename T>
+constexpr T SCALE = T(2.5);
 
-template <typename... Ts> BOTH int total(Ts... values) {
+template <typename... Ts>
+BOTH int total(Ts... values) {
     auto later = [=] { return (values + ... + 0); };
     return later() * 10 + sizeof...(Ts);
 }
-template <typename T> BOTH int describe(T value) {
+template <typename T>
+BOTH int describe(T value) {
     if constexpr (std::is_pointer<T>::value)
         return *value;
     else
@@ -62,15 +74,18 @@ template <typename T> BOTH int describe(T value) {
 BOTH int triple(int x) {
     return 3 * x;
 }
-template <int (*F)(int), int Times> BOTH int repeat(int x) {
+template <int (*F)(int), int Times>
+BOTH int repeat(int x) {
     if constexpr (Times > 0)
         return repeat<F, Times - 1>(F(x));
     return x;
 }
-template <typename T, int N> BOTH T last(const T (&array)[N]) {
+template <typename T, int N>
+BOTH T last(const T (&array)[N]) {
     return array[N - 1];
 }
-template <typename F> BOTH int apply(F &&f, int x) {
+template <typename F>
+BOTH int apply(F &&f, int x) {
     return f(x);
 }
 
@@ -102,7 +117,8 @@ struct Range {
         return copy() * 100 + count;
     }
 };
-template <typename T, int N> struct Array {
+template <typename T, int N>
+struct Array {
     T at[N];
     BOTH T *begin() {
         return at;
