@@ -160,7 +160,8 @@ static bool declare(const Builder *b, const Placer *p, const Scope *scope, Stmt 
         return true;
     }
     /* A path that seems to read garbage would draw a warning from the C compiler. */
-    bool needs_zero = register_of(p->flow, var) && defined_var(stmt) != var;
+    bool needs_zero =
+        register_of(p->flow, var) && (stmt->kind != STMT_CALL || defined_var(stmt) != var);
     add_declare(b, var, needs_zero ? zero_expr(b, var->type) : NULL);
     return false;
 }

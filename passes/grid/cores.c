@@ -179,10 +179,28 @@ static void interleave(const Builder *b, StmtList list, const Team *team) {
     repeat_whole(b, run, team);
 }
 
+typedef struct {
+    const Usages *all;
+    Map private;
+} TaskLocals;
+
+static bool find_task_locals(Stmt *stmt, void *context) {
+    TaskLocals *locals = context;
+    if (stmt->kind != STMT_TASK)
+        return true;
+    Usages own = stmt_usages(locals->private.arena, stmt);
+    for (size_t i = 0; i < own.all.count; i++)
+        if (own.all.at[i]->mentions == mentions_of(locals->all, own.all.at[i]->var))
+            set_add(&locals->private, own.all.at[i]->var);
+    return false;
+}
+
 void interleave_cores(const Builder *b, StmtList body, Core *cores, size_t count,
                       const Map *common) {
     Arena *arena = b->module->arena;
     Usages usages = list_usages(arena, body);
+    TaskLocals locals = {&usages, {arena}};
+    visit_stmts(body, (Visitor){find_task_locals, NULL, &locals});
     Team team = {common, NEW_ARRAY(arena, Lane, count), count};
     for (size_t i = 0; i < count; i++) {
         /* The first core keeps the plain names, which reports and scripts look up. */
@@ -193,7 +211,8 @@ void interleave_cores(const Builder *b, StmtList body, Core *cores, size_t count
             if (var->storage != STORAGE_LOCAL || set_has(common, var))
                 continue;
             Var *copy = copy_var(b, var);
-            copy->name = i ? arena_printf(arena, "%s%s", var->name, suffix) : var->name;
+            if (i && !set_has(&locals.private, var))
+                copy->name = arena_printf(arena, "%s%s", var->name, suffix);
             map_put(&cores[i].variables, var, var_expr(b, copy));
             /* A flag hides that a scalar is set before it is read; this shows that no value is
              * left over from the last block. */

@@ -138,8 +138,7 @@ static void isolate(const Builder *b, Stmt *loop, const char *comment) {
     Builder start = builder_into(b, &body);
     add_assign(&start, stmt_target(inner->loop.step.first), i32_expr(b, 0));
     stmts_append(&body, inner);
-    const char *name = arena_printf(b->module->arena, "pipeline_%s", first_task_name(body));
-    *loop = *as_group(b, body, name, comment);
+    *loop = *as_group(b, body, "pipeline", comment);
     loop->task->inline_hint = INLINE_NEVER;
     loop->next = next;
 }

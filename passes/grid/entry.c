@@ -55,10 +55,8 @@ static void return_if(const Builder *b, Expr *condition, int code) {
 static void check_launch(const Builder *b, const Kernel *kernel) {
     const Module *module = b->module;
     return_if(b, is_block_refused(b, kernel), LAUNCH_BAD_SHAPE);
-    return_if(
-        b,
-        either(b, has_empty_axis(b, module->launch.block), has_empty_axis(b, module->launch.grid)),
-        LAUNCH_BAD_SHAPE);
+    return_if(b, has_empty_axis(b, module->launch.block), LAUNCH_BAD_SHAPE);
+    return_if(b, has_empty_axis(b, module->launch.grid), LAUNCH_BAD_SHAPE);
     /* Hardware numbers its blocks in 32 bits, with room for a last round that is not full. */
     if (kernel->numbers_blocks)
         return_if(b, exceeds(b, block_count(b), INT32_MAX), LAUNCH_BAD_SHAPE);

@@ -105,7 +105,7 @@ static Expr *trips_between(const Builder *b, const Counting *counting, Expr *low
         trips =
             binary_expr(b, OP_ADD, binary_expr(b, OP_DIV, last, counting->stride), i32_expr(b, 1));
     }
-    return select_expr(b, binary_expr(b, inclusive ? OP_LE : OP_LT, low, high), trips,
+    return select_expr(b, binary_expr(b, inclusive ? OP_GE : OP_GT, high, low), trips,
                        int_expr(b, type, 0));
 }
 
@@ -124,9 +124,10 @@ static Expr *count_trips(const Counter *c, const Builder *b, const Counting *cou
 }
 
 static Expr *after_trips(const Builder *b, const Counting *step, Expr *trips) {
+    bool is_known = step->start && step->start->kind == EXPR_INT;
     Expr *distance = binary_expr(b, OP_MUL, cast_expr(b, step->counter->type, trips), step->stride);
-    return binary_expr(b, step->counts_down ? OP_SUB : OP_ADD, var_expr(b, step->counter),
-                       distance);
+    return binary_expr(b, step->counts_down ? OP_SUB : OP_ADD,
+                       is_known ? step->start : var_expr(b, step->counter), distance);
 }
 
 static bool rewrite_loop(const Builder *b, Stmt *old, void *context) {
@@ -147,8 +148,9 @@ static bool rewrite_loop(const Builder *b, Stmt *old, void *context) {
     Builder inner = builder_into(b, &loop->body);
     Map current = {c->flow->arena};
     FOR_STMTS(stmt, old->loop.step) {
-        Counting step;
+        Counting step = {0};
         is_increment(stmt, &step);
+        step.start = step.counter == counting->counter ? counting->start : NULL;
         Expr *value = var_expr(b, copy_var(b, step.counter));
         map_put(&current, step.counter, value);
         add_assign(&inner, value, after_trips(b, &step, var_expr(b, trip)));

@@ -6,7 +6,8 @@
 
 #include <string.h>
 
-typedef enum { BY_REFERENCE, BY_POINTER, BY_VALUE, NOT_PASSED } Passing;
+/* In the order of the parameters. */
+typedef enum { OFF_CHIP, BY_REFERENCE, BY_POINTER, BY_VALUE, DIMENSIONS, NOT_PASSED } Passing;
 
 typedef struct {
     Module *module;
@@ -18,7 +19,7 @@ typedef struct {
 static Passing passing_of(const Outliner *o, const Place *task, const Usage *usage) {
     const Var *var = usage->var;
     if (var->storage == STORAGE_PARAMETER)
-        return var->type->element ? BY_REFERENCE : BY_VALUE;
+        return var->type->element ? OFF_CHIP : var->type == o->module->dim3 ? DIMENSIONS : BY_VALUE;
     if (var->storage != STORAGE_LOCAL)
         return NOT_PASSED;
     if (!register_of(o->flow, var)) {
@@ -74,7 +75,7 @@ static void outline(Outliner *o, const Place *place) {
     Usages usages = list_usages(arena, stmt->body);
     Map replacements = {arena};
     ExprVector arguments = {0};
-    for (Passing passing = BY_REFERENCE; passing < NOT_PASSED; passing++) {
+    for (Passing passing = OFF_CHIP; passing < NOT_PASSED; passing++) {
         for (size_t i = 0; i < usages.all.count; i++) {
             Var *var = usages.all.at[i]->var;
             if (passing_of(o, place, usages.all.at[i]) != passing)
