@@ -36,10 +36,11 @@ typedef struct Var {
     Type *type;
     Storage storage;
     Location at;
-    uint64_t alignment; /* if stricter than the type's, else 0 */
-    bool is_temporary;  /* not in the user's source */
-    bool is_slots;      /* an array with a private variable's value for each thread */
-    bool is_block_wide; /* a scalar that is one for the block, although thread loops set it */
+    uint64_t alignment;   /* if stricter than the type's, else 0 */
+    bool is_temporary;    /* not in the user's source */
+    bool is_slots;        /* an array with a private variable's value for each thread */
+    const char *slots_of; /* that variable's name */
+    bool is_block_wide;   /* a scalar that is one for the block, although thread loops set it */
 
     bool is_constant;   /* DEVICE: __constant__, which kernels cannot write */
     bool is_external;   /* DEVICE: has external linkage. SHARED: exported as a parameter */

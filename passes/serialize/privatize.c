@@ -71,6 +71,7 @@ static void add_slots(Privatizer *p, Var *var, StmtList *declarations) {
     Var *array = copy_var(&b, var);
     array->name = arena_printf(b.module->arena, p->kernel->is_lanes ? "%s" : "%s_block", var->name);
     array->is_slots = true;
+    array->slots_of = var->name;
     if (p->thread)
         array->type = type_array(&b.module->types, var->type, bound->threads);
     for (int axis = 0; axis < AXES && !p->thread; axis++)

@@ -93,7 +93,7 @@ static void check_size(const Burst *burst, const Var *slots) {
         diag_error(diag, burst->loop->at,
                    "a burst of size %" PRId64 " needs '%s' beyond the block's %u threads, where it "
                    "cannot be recomputed",
-                   size->integer.value, slots->name, width);
+                   size->integer.value, slots->slots_of, width);
         diag_note(diag, "use size=[BLOCKDIM], or stage the values in a __shared__ array");
     } else if (!expr_is_var(uncast, burst->b.module->block_size[0]) && !expr_is_int(size, width) &&
                !expr_is_int(size, burst->kernel->grid_pragma[0])) {
