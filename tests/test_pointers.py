@@ -123,7 +123,8 @@ def test_random_pointers_agree_with_the_host(cudac2c, seed, tmp_path):
     kernels = "".join(generator.kernel(f"k{i}") for i in range(KERNELS))
     source = tmp_path / "random.cu"
     source.write_text(f"{PRELUDE}{kernels}int main() {{ return run_cases(); }}\n")
-    assert_passed(cudac2c("run", source, "-I", HEADERS, "--target", "hls"))
+    for target in ("cpu", "hls"):
+        assert_passed(cudac2c("run", source, "-I", HEADERS, "--target", target))
     result = cudac2c(source, "-I", HEADERS, "-o", tmp_path / "out.c")
     assert result.returncode == 0, str(result)
     assert_synthesizable(tmp_path / "out.c")

@@ -103,17 +103,17 @@ static Expr *lower_operands(const Builder *b, Lowering *lowering, Expr *expr) {
 }
 
 /* A pointer gives the int64 that it is in memory. */
-Expr *lower_expr(const Builder *outer, Lowering *lowering, Expr *expr) {
-    Builder b = {outer->module, outer->list, expr->at};
+Expr *lower_expr(const Builder *b, Lowering *lowering, Expr *expr) {
+    Builder here = {b->module, b->list, expr->at};
     if (expr->type->kind == TYPE_POINTER)
-        return packed_pointer(&b, lowering, pointer_places(&b, lowering, expr));
+        return packed_pointer(&here, lowering, pointer_places(&here, lowering, expr));
     if (expr_is_lvalue(expr))
-        return load(&b, lowering, expr);
+        return load(&here, lowering, expr);
     if (expr->kind == EXPR_BINARY && expr->binary.left->type->kind == TYPE_POINTER)
-        return lower_pointer_operator(&b, lowering, expr);
+        return lower_pointer_operator(&here, lowering, expr);
     if (expr->kind == EXPR_CAST && expr->unary.operand->type->kind == TYPE_POINTER)
-        return lower_pointer_cast(&b, lowering, expr);
-    return lower_operands(&b, lowering, expr);
+        return lower_pointer_cast(&here, lowering, expr);
+    return lower_operands(&here, lowering, expr);
 }
 
 /* An array cannot be assigned a choice, so the assignment branches. */
