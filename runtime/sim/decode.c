@@ -166,7 +166,7 @@ static Op decode_operation(Instruction *in, Encoding e) {
     case 0x6f:
         in->immediate = e.pc + (sign_from(e.word, 20) | bits(e.word, 19, 12) << 12 |
                                 bits(e.word, 20, 20) << 11 | bits(e.word, 30, 21) << 1);
-        return OP_JAL;
+        return in->immediate == e.pc ? OP_HANG : OP_JAL;
     case 0x73:
         return decode_system(in, e);
     default:

@@ -20,6 +20,7 @@ typedef enum {
     OP_LOAD, OP_STORE, /* `detail` is funct3 */
     OP_ATOMIC,         /* `detail` is an AtomicOp */
     OP_FENCE, OP_CSR, OP_ECALL, OP_EBREAK,
+    OP_HANG,           /* a jump to itself */
     OP_WARP,           /* `detail` is a WarpOp */
 } Op;
 

@@ -142,7 +142,7 @@ FLAT uint32_t step(Cudac2cSim *sim, Warp *warp, Instruction *in, uint32_t pc, Me
     case OP_FENCE: fence(request); break;
     case OP_NOTHING: break;
     case OP_WARP: cudac2c_sim_warp_op(sim, warp, in); return warp->pc;
-    case OP_CSR: case OP_ECALL: case OP_EBREAK: case OP_ILLEGAL:
+    case OP_CSR: case OP_ECALL: case OP_EBREAK: case OP_HANG: case OP_ILLEGAL:
         cudac2c_sim_system(sim, warp, in);
         return warp->pc;
     }

@@ -207,6 +207,9 @@ void cudac2c_sim_system(Cudac2cSim *sim, Warp *warp, const Instruction *in) {
         access_csr(sim, warp, in);
     } else if (in->op == OP_ILLEGAL) {
         run_illegal(sim, warp, in);
+    } else if (in->op == OP_HANG) {
+        STOP(sim, warp, lowest(warp->active), "NoCL's assert does this after printing its message",
+             "the program spins for ever");
     } else if (warp->number == CPU) {
         STOP(sim, warp, 0, "there is no operating system to call", "the CPU cannot run %s", name);
     } else if (in->op == OP_ECALL && launch && launch->host_call) {

@@ -57,7 +57,7 @@ typedef struct {
     bool is_writing;     /* an ordinary result has the register file this cycle */
     bool has_resumption; /* and then `resumed` is its warp, or empty if more replies are to come */
     uint64_t resumed;
-    uint32_t multiplying, multiplied; /* three stages, and a queue of two with its head lowest */
+    uint32_t multiplying, multiplied; /* an operand latch and three stages; a queue of two */
     uint64_t dividing, divided_at;
     uint64_t floating[RING], floated; /* by the cycle that they end in, and ended */
     unsigned floats;
@@ -130,19 +130,17 @@ FLAT void resume(Timing *t) {
     t->is_writing = false;
 }
 
-/* Gives whether the multiplier can take an instruction. */
-FLAT bool advance_arithmetic(Timing *t) {
+FLAT void advance_arithmetic(Timing *t, bool can_multiply) {
     if (t->floats) {
         uint64_t *ending = &t->floating[t->now % RING];
         t->floats -= __builtin_popcountll(*ending);
         t->floated |= *ending;
         *ending = 0;
     }
-    if (t->multiplied > 0xff)
-        return false;
-    t->multiplied |= (t->multiplying & 0xff) << (t->multiplied ? 8 : 0);
-    t->multiplying >>= 8;
-    return true;
+    if (can_multiply) {
+        t->multiplied |= (t->multiplying & 0xff) << (t->multiplied ? 8 : 0);
+        t->multiplying >>= 8;
+    }
 }
 
 FLAT void add_reply(Replies *replies, uint64_t due, unsigned warp, unsigned beats) {
@@ -242,7 +240,7 @@ FLAT bool occupy(Timing *t, unsigned unit, unsigned warp, bool can_multiply) {
         t->is_writing = unit == UNIT_WRITE;
         wake(t, self, TO_READY + unit);
     } else if (unit == UNIT_MULTIPLIER) {
-        t->multiplying |= can_multiply ? (warp + 1) << 16 : 0;
+        t->multiplying |= can_multiply ? (warp + 1) << 24 : 0;
         return can_multiply;
     } else if (unit == UNIT_DIVIDER) {
         if (t->dividing)
@@ -290,8 +288,9 @@ static void check_progress(Cudac2cSim *sim, uint64_t now, uint64_t last_issue) {
 VECTORIZED static void run_cycles(Cudac2cSim *sim) {
     Timing timing = {.sim = sim, .ready = sim->kernel.live}, *t = &timing;
     for (; sim->kernel.live; t->now++) {
+        bool can_multiply = t->multiplied <= 0xff; /* its queue was not full as the cycle began */
         resume(t);
-        bool can_multiply = advance_arithmetic(t);
+        advance_arithmetic(t, can_multiply);
         if (t->memory.used)
             advance_coalescer(t);
         if (sim->kernel.waiting || t->scan.state != SCAN_SNAPSHOT)

@@ -1,0 +1,62 @@
+#!/usr/bin/env python3
+"""Prints the simulator's speed on one core, in millions of thread-instructions per CPU second.
+
+It runs converged kernels without and with the cycle model, and as scalar code under qemu-riscv32
+(Debian's qemu-user) if that is installed. Every column divides the same count of instructions.
+
+Usage: scripts/sim_benchmark.py [BUILD_DIR]
+"""
+
+import json
+import resource
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+SOURCES = ROOT / "tests" / "sim"
+KERNELS = ("hash", "stream", "gather", "matmul")
+ROUNDS = 10
+REPEATS = 3
+CLANG = ("clang-19", "--target=riscv32-unknown-elf", "-mabi=ilp32", "-fuse-ld=lld", "-nostdlib")
+FLAGS = ("-O2", "-ffp-contract=off", "-fno-exceptions", "-mno-relax", f"-DROUNDS={ROUNDS}")
+
+
+def cpu_seconds(*command: object) -> float:
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    subprocess.run([str(word) for word in command], check=True)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def best_time(*command: object) -> float:
+    return min(cpu_seconds(*command) for _ in range(REPEATS))
+
+
+def measure(cudac2c: Path, kernel: str, folder: Path) -> str:
+    simt, scalar, stats = folder / "simt", folder / "scalar", folder / "stats.json"
+    build = (*CLANG, *FLAGS, f"-DKERNEL={kernel}", SOURCES / "speed.cpp")
+    cpu_seconds(*build, "-march=rv32im_zicsr_zfinx", "-T", SOURCES / "link.ld", "-o", simt)
+    cpu_seconds(*build, "-march=rv32imf", "-DSCALAR", "-o", scalar)
+
+    untimed = best_time(cudac2c, "sim", simt, "--untimed", "--stats-json", stats)
+    timed = best_time(cudac2c, "sim", simt)
+    millions = json.loads(stats.read_text())["kernels"][0]["instructions"] / 1e6
+    qemu = shutil.which("qemu-riscv32")
+    emulated = f"{millions / best_time(qemu, scalar):8.0f}" if qemu else f"{'-':>8}"
+    rates = f"{emulated}{millions / untimed:9.0f}{millions / timed:8.0f}"
+    return f"{kernel:8}{rates}{timed / untimed:11.1f}x"
+
+
+def main() -> None:
+    build = Path(sys.argv[1]) if len(sys.argv) > 1 else ROOT / "build"
+    print("kernel      qemu  untimed   timed  model cost")
+    with tempfile.TemporaryDirectory() as folder:
+        for kernel in KERNELS:
+            print(measure(build / "bin" / "cudac2c", kernel, Path(folder)), flush=True)
+
+
+if __name__ == "__main__":
+    main()
