@@ -84,19 +84,29 @@ static const Var *slots_used(const Burst *burst) {
     return NULL;
 }
 
+/* GRID is only a bound, so the file's own launches say more. */
+static bool is_block_width(const Burst *burst, const Expr *size) {
+    const Kernel *kernel = burst->kernel;
+    if (expr_is_var(size->kind == EXPR_CAST ? size->unary.operand : size,
+                    burst->b.module->block_size[0]))
+        return true;
+    bool is_launched = kernel->block_is_constant && kernel->launched.threads;
+    if (is_launched && !kernel->bound.is_exact)
+        return expr_is_int(size, kernel->launched.extent[0]);
+    return expr_is_int(size, kernel->bound.extent[0]) || expr_is_int(size, kernel->grid_pragma[0]);
+}
+
 static void check_size(const Burst *burst, const Var *slots) {
     Diagnostics *diag = burst->b.module->diag;
     const Expr *size = burst->loop->threads.width;
     uint32_t width = burst->kernel->bound.extent[0];
-    const Expr *uncast = size->kind == EXPR_CAST ? size->unary.operand : size;
     if (slots && size->kind == EXPR_INT && size->integer.value > width) {
         diag_error(diag, burst->loop->at,
                    "a burst of size %" PRId64 " needs '%s' beyond the block's %u threads, where it "
                    "cannot be recomputed",
                    size->integer.value, slots->slots_of, width);
         diag_note(diag, "use size=[BLOCKDIM], or stage the values in a __shared__ array");
-    } else if (!expr_is_var(uncast, burst->b.module->block_size[0]) && !expr_is_int(size, width) &&
-               !expr_is_int(size, burst->kernel->grid_pragma[0])) {
+    } else if (!is_block_width(burst, size)) {
         diag_warning(diag, burst->loop->at,
                      "the size of this burst %s the block's width, so nvcc would compute something "
                      "else",
