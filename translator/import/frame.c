@@ -1,8 +1,6 @@
 /* Frames, locations, and refusing a construct without stopping the import. */
 #include "translator/import/importer.h"
 
-enum { MAX_TOTAL_DEPTH = 6000 };
-
 Frame new_frame(Importer *im, Routine *routine, StmtList *list) {
     Arena *arena = im->arena;
     return (Frame){.im = im,

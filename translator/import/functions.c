@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-enum { MAX_NESTING = 1000 };
-
 typedef struct {
     unsigned depth;
     CXCursor too_deep;

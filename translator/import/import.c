@@ -1,6 +1,11 @@
 /* Parses a source file, and imports its kernels with all that they reach. */
 #include "translator/import/importer.h"
 
+#include <pthread.h>
+#include <stdlib.h>
+
+enum { STACK_BYTES = 512 << 20 };
+
 static bool has_name(Importer *im, CXCursor kernel, const char *name) {
     return same_text(name, cursor_name(im->arena, kernel)) ||
            same_text(name, display_name(im->arena, kernel)) ||
@@ -86,20 +91,44 @@ static void import_unit(Importer *im, const Unit *unit) {
     directives_finish(unit->directives);
 }
 
+/* Gives the module, or NULL if the source does not parse. */
+static void *run_import(void *importer) {
+    Importer *im = importer;
+    im->index = clang_createIndex(true, false);
+    const Unit *unit = parse_unit(im, im->options->source);
+    if (unit)
+        import_unit(im, unit);
+    for (size_t i = 0; i < im->units.count; i++)
+        clang_disposeTranslationUnit(im->units.at[i]->clang);
+    clang_disposeIndex(im->index);
+    return unit ? im->module : NULL;
+}
+
+/* clang recurses as deeply as the source nests, before we can refuse it. So it runs on a stack
+ * that is reserved large, and not on the small one of a thread that libclang would make. */
+static void *run_on_large_stack(void *(*work)(void *), void *context) {
+    setenv("LIBCLANG_NOTHREADS", "1", true);
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    pthread_t thread;
+    void *result = NULL;
+    if (pthread_create(&thread, &attributes, work, context) == 0)
+        pthread_join(thread, &result);
+    else
+        result = work(context);
+    pthread_attr_destroy(&attributes);
+    unsetenv("LIBCLANG_NOTHREADS");
+    return result;
+}
+
 Module *import_source(Arena *arena, Diagnostics *diag, const ImportOptions *options) {
     Importer im = {.module = module_create(arena, diag, options->source),
                    .arena = arena,
                    .options = options,
-                   .index = clang_createIndex(true, false),
                    .records = {arena},
                    .routines = {arena},
                    .statics = {arena},
                    .file_names = {arena}};
-    const Unit *unit = parse_unit(&im, options->source);
-    if (unit)
-        import_unit(&im, unit);
-    for (size_t i = 0; i < im.units.count; i++)
-        clang_disposeTranslationUnit(im.units.at[i]->clang);
-    clang_disposeIndex(im.index);
-    return unit ? im.module : NULL;
+    return run_on_large_stack(run_import, &im);
 }

@@ -15,6 +15,9 @@
 
 #include <setjmp.h>
 
+/* Limits that keep every later walk of the IR well inside its stack. */
+enum { MAX_NESTING = 1000, MAX_TOTAL_DEPTH = 6000 };
+
 typedef struct {
     const char *fact, *remedy;
 } Problem;
@@ -83,7 +86,7 @@ typedef struct {
     CursorMap records, routines, statics;
     VECTOR(Record *) record_list;
     Map file_names;
-    unsigned depth;
+    unsigned depth, record_depth;
 } Importer;
 
 /* An object to destroy, if `flag` is true or absent. */

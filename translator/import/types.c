@@ -345,9 +345,16 @@ static Record *import_record(Importer *im, CXType type) {
         set_problem(im, record, "is an incomplete type", "define it before the kernel");
         return record;
     }
+    if (im->record_depth == MAX_NESTING) {
+        set_problem(im, record, "is nested too deeply in other types",
+                    "use fewer levels of structs");
+        return record;
+    }
     CursorVector members = declared_members(im->arena, declaration);
     for (size_t i = 0; i < members.count; i++)
         note_member(im, record, members.at[i]);
+    im->record_depth++;
     lay_out(im, record);
+    im->record_depth--;
     return record;
 }
