@@ -29,7 +29,8 @@ struct Function {
     bool is_library; /* from our own headers: diagnostics point at its callers */
     bool in_header;  /* defined by a file that the user includes */
     InlineHint inline_hint;
-    Kernel *kernel; /* that it is, or is a part of; NULL for a helper */
+    const Task *task; /* that it was outlined from, or NULL */
+    Kernel *kernel;   /* that it is, or is a part of; NULL for a helper */
 };
 
 typedef VECTOR(Function *) FunctionVector;
@@ -65,9 +66,16 @@ typedef struct {
 /* A point in a kernel's design space, from a tuning file. Zero leaves a choice to the passes. */
 typedef struct {
     const char *kernel; /* its display name */
+    Location at;
     unsigned lanes, banks, cores;
     unsigned inner; /* copies of an inner loop's body */
 } Tuning;
+
+/* An optimization that was missed, for `report`. */
+typedef struct {
+    Location at;
+    const char *fact, *cause, *remedy;
+} Remark;
 
 struct Kernel {
     Function *function;
@@ -90,6 +98,7 @@ struct Kernel {
 
     /* From the passes. */
     Tuning tuning;
+    VECTOR(Remark) remarks;
     BlockBound bound;
     bool checks_axis[AXES], ignores_grid_z; /* FCUDA's hosts leave some sizes unset */
     bool threads_communicate; /* atomics, fences or volatile order accesses between barriers */

@@ -39,10 +39,21 @@ static bool tune_task(Stmt *stmt, void *context) {
     return true;
 }
 
+static void warn_if_unmatched(const Module *module, const Tuning *tuning) {
+    for (size_t i = 0; i < module->kernels.count; i++)
+        if (strcmp(tuning->kernel, module->kernels.at[i]->display_name) == 0)
+            return;
+    diag_warning(module->diag, tuning->at, "no kernel '%s' is being translated", tuning->kernel);
+    diag_note(module->diag, "check the name, or write the file again with 'cudac2c explore'");
+}
+
 void apply_tuning(Module *module, Kernel *kernel, const PassOptions *options) {
     for (size_t i = 0; i < options->tunings.count; i++)
         if (strcmp(options->tunings.at[i].kernel, kernel->display_name) == 0)
             kernel->tuning = options->tunings.at[i];
+    /* A whole program may have the kernel in another file. */
+    for (size_t i = 0; i < options->tunings.count && !options->whole_program; i++)
+        warn_if_unmatched(module, &options->tunings.at[i]);
     visit_stmts(kernel->function->body,
                 (Visitor){tune_task, NULL, &(Tuner){module->arena, &kernel->tuning}});
 }

@@ -7,6 +7,7 @@
  * Needs: entries that end with `num_cores, core_id`. */
 #include "passes/fcuda/fcuda.h"
 
+#include "ir/query.h"
 #include "passes/fcuda/ports.h"
 #include "pragma/value.h"
 
@@ -56,7 +57,7 @@ static void add_core_clone(Module *module, Kernel *kernel, unsigned core) {
         PUSH(arena, arguments, argument);
     }
     add_call(&b, NULL, call_expr(&b, entry, arguments));
-    make_top(clone);
+    make_top(module, clone);
 }
 
 static void add_core_clones(Module *module, Kernel *kernel) {
@@ -119,6 +120,7 @@ static Wrapper add_wrapper(Module *module, Kernel *kernel, size_t number) {
     for (unsigned core = 0; core < core_count(kernel); core++)
         add_core(&b, kernel, &wrapper, core);
     kernel->entry->role = ROLE_ENTRY;
+    function_update_effects(wrapper.function);
     wrapper.function->role = ROLE_ENTRY; /* only the outermost function may have interfaces */
     return wrapper;
 }
@@ -174,7 +176,7 @@ static void add_wrappers(Module *module) {
     top->comment = "The top of synthesis: runs each kernel whose enable is 1.";
     for (size_t i = 0; i < count; i++)
         add_to_top(&b, top, &wrappers[i], i + 1);
-    make_top(top);
+    make_top(module, top);
 }
 
 static bool has_global(const Module *module, const char *name) {
@@ -197,6 +199,24 @@ static void add_block_bounds(Module *module, const Kernel *kernel) {
     }
 }
 
+static bool is_used(const Module *module, const Var *global) {
+    for (size_t i = 0; i < module->kernels.count; i++) {
+        FunctionVector functions = reachable_functions(module->arena, module->kernels.at[i]->entry);
+        for (size_t j = 0; j < functions.count; j++)
+            FOR_STMTS(stmt, functions.at[j]->body)
+                if (stmt_mentions(stmt, global))
+                    return true;
+    }
+    return false;
+}
+
+/* A stream's array is on chip, so it leaves file scope unless another kernel reads it there. */
+static void hide_stream_arrays(const Module *module, const Kernel *kernel) {
+    for (size_t i = 0; i < kernel->streams.count; i++)
+        if (!is_used(module, kernel->streams.at[i].local))
+            kernel->streams.at[i].local->is_external = false;
+}
+
 void apply_fcuda_abi(Module *module, const PassOptions *options) {
     if (!options->fcuda.enabled || module->kernels.count == 0)
         return;
@@ -206,11 +226,12 @@ void apply_fcuda_abi(Module *module, const PassOptions *options) {
     for (size_t i = 0; i < module->kernels.count; i++) {
         Kernel *kernel = module->kernels.at[i];
         add_block_bounds(module, kernel);
+        hide_stream_arrays(module, kernel);
         if (options->fcuda.wrapper)
             continue;
         merge_entry_ports(module, kernel);
         if (options->fcuda.param_core)
-            make_top(kernel->entry);
+            make_top(module, kernel->entry);
         else
             add_core_clones(module, kernel);
     }

@@ -116,14 +116,30 @@ static bool is_exported(const Kernel *kernel, const Var *parameter) {
     return false;
 }
 
-void make_top(Function *function) {
+/* Whether data_pack is asked for on some pointer of this type. */
+static bool is_packed(const Module *module, const Type *type) {
+    for (size_t i = 0; i < module->kernels.count; i++) {
+        const Kernel *kernel = module->kernels.at[i];
+        for (size_t j = 0; j < kernel->merges.count; j++)
+            if (kernel->merges.at[j].data_pack && kernel->merges.at[j].var->type == type)
+                return type->element->kind == TYPE_RECORD;
+    }
+    return false;
+}
+
+void make_top(Module *module, Function *function) {
     function->role = ROLE_TOP;
     int ports = 0;
     for (size_t i = 0; i < function->parameters.count; i++) {
         Var *parameter = function->parameters.at[i];
-        if (parameter->type->element)
-            parameter->port =
-                function->kernel && is_exported(function->kernel, parameter) ? -1 : ports++;
+        if (parameter->type->kind == TYPE_POINTER)
+            parameter->port = ports++;
+        if (!is_packed(module, parameter->type))
+            continue;
+        Stmt *request = new_stmt(&(Builder){module, NULL, function->at}, STMT_PRAGMA);
+        request->pragma =
+            arena_printf(module->arena, "HLS aggregate variable=%s compact=bit", parameter->name);
+        stmts_prepend(&function->body, request);
     }
 }
 

@@ -25,7 +25,7 @@ Var *new_offset_parameter(const Builder *b, const PortMerge *merge);
 Var *offset_parameter(Arena *arena, const Function *function, const PortMerge *merge);
 
 /* Makes `function` a top of synthesis, with each pointer, but no exported array, on a port. */
-void make_top(Function *function);
+void make_top(Module *module, Function *function);
 
 /* Rewrites the entry itself to take ports and offsets. */
 void merge_entry_ports(Module *module, Kernel *kernel);

@@ -209,6 +209,7 @@ static void add_driver(Module *module, Kernel *kernel, const PassOptions *option
     stmts_append(&driver->body, streaming.loop);
     if (driver->result->kind != TYPE_VOID)
         add_return(&b, i32_expr(&b, 0));
+    function_update_effects(driver);
     grid->role = ROLE_ENTRY;
     if (grid == kernel->entry)
         kernel->entry = driver;

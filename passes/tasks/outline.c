@@ -66,6 +66,7 @@ static void outline(Outliner *o, const Place *place) {
         o->module, arena_printf(arena, "%s_%s", o->kernel->function->name, task->name),
         scalar_type(&b, SCALAR_VOID), stmt->at);
     function->role = ROLE_TASK;
+    function->task = task;
     function->kernel = o->kernel;
     function->comment = describe(arena, task);
     function->inline_hint = task->inline_hint;

@@ -5,6 +5,8 @@
 #include "translator/cli/options.h"
 
 int translate_command(Options *options);
+int report_command(Options *options);
+int explore_command(Options *options);
 int devices_command(Options *options);
 int sim_command(Options *options);
 

@@ -22,6 +22,11 @@ static const char HELP[] =
     "  cudac2c sim PROGRAM.elf [--workload small|large] [--stats] [--stats-json FILE]\n"
     "                          [--cycle-limit N] [--untimed] [--extended]\n"
     "      Run a SIMTight executable in the simulator.\n"
+    "  cudac2c report FILE.cu [--json | --html OUT] [--device NAME]\n"
+    "      Explain the hardware: tasks, bursts, banks, estimates and missed optimizations.\n"
+    "  cudac2c explore FILE.cu --device NAME [-o OUT.tuning]\n"
+    "      Search lanes, banks and cores for the fastest design that fits. Both estimate the\n"
+    "      launch that --grid X[,Y[,Z]] and --arg NAME=INTEGER describe.\n"
     "  cudac2c devices\n"
     "      List the targets and tools that this machine can use.\n"
     "\n"
@@ -34,6 +39,7 @@ static const char HELP[] =
     "  --shared-bytes N     The most dynamic shared memory that it is to accept.\n"
     "  --no-alias           Assume that a kernel's pointer arguments never overlap.\n"
     "  --hls vitis          The HLS tool to write pragmas for.\n"
+    "  --tuning FILE        Use the lanes, banks and cores that 'explore' chose.\n"
     "  --dump-after PASS    Print the intermediate form after a pass.\n"
     "  --sanitize           Build the program with AddressSanitizer and UBSan.\n"
     "  -v                   Print the commands that build the program.\n"
@@ -55,6 +61,8 @@ static const Subcommand SUBCOMMANDS[] = {
     {"run", COMMAND_RUN, BUILD_CPU, run_command},
     {"verify", COMMAND_VERIFY, BUILD_HLS, verify_command},
     {"cc", COMMAND_CC, BUILD_CPU, cc_command},
+    {"report", COMMAND_REPORT, BUILD_HLS, report_command},
+    {"explore", COMMAND_EXPLORE, BUILD_HLS, explore_command},
     {"sim", COMMAND_SIM, BUILD_CPU, sim_command},
     {"devices", COMMAND_DEVICES, BUILD_CPU, devices_command},
 };
@@ -141,7 +149,8 @@ static int run(Arena *arena, int argc, char **argv) {
     options.build.prefix = find_prefix(arena);
     if (!options.build.prefix)
         return STATUS_USAGE;
-    if (subcommand->kind & (COMMAND_TRANSLATE | COMMAND_SIM | COMMAND_DEVICES))
+    if (subcommand->kind &
+        (COMMAND_TRANSLATE | COMMAND_REPORT | COMMAND_EXPLORE | COMMAND_SIM | COMMAND_DEVICES))
         return subcommand->run(&options);
     return with_scratch_folder(arena, run_in_folder, &(Invocation){subcommand, &options});
 }

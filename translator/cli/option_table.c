@@ -2,6 +2,7 @@
 
 #include "passes/pipeline.h"
 #include "translator/driver/file.h"
+#include "translator/report/tuning_file.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -12,7 +13,8 @@ enum {
     CC = COMMAND_CC,
     PROGRAMS = COMMAND_RUN | COMMAND_VERIFY | COMMAND_CC,
     WRITERS = COMMAND_TRANSLATE | COMMAND_CC,
-    SOURCES = COMMAND_TRANSLATE | PROGRAMS,
+    ESTIMATORS = COMMAND_REPORT | COMMAND_EXPLORE,
+    SOURCES = COMMAND_TRANSLATE | PROGRAMS | ESTIMATORS,
     SIMULATORS = COMMAND_RUN | COMMAND_VERIFY | COMMAND_SIM,
     EVERY = SOURCES | COMMAND_SIM | COMMAND_DEVICES,
     MAX_SHARED_BYTES = 96 * 1024,
@@ -42,6 +44,7 @@ APPLY(set_switch) {
     options->build.is_verbose |= equals(name, "--verbose");
     options->build.verifies |= equals(name, "--verify");
     options->build.passes.no_alias |= equals(name, "--no-alias");
+    options->wants_json |= equals(name, "--json");
     options->dependencies.has_phony_targets |= equals(name, "-MP");
     return STATUS_OK;
 }
@@ -49,6 +52,8 @@ APPLY(set_switch) {
 APPLY(set_text) {
     if (equals(name, "-o"))
         options->output = value;
+    else if (equals(name, "--html"))
+        options->html = value;
     else if (equals(name, "-odir"))
         options->output_folder = value;
     else if (equals(name, "-MF"))
@@ -109,6 +114,46 @@ APPLY(set_block) {
             break;
     }
     return bad_value(name, value, "X[,Y[,Z]], of 1 to 1024 threads in all and Z at most 64");
+}
+
+APPLY(set_grid) {
+    uint32_t *grid = options->scenario.grid;
+    grid[0] = grid[1] = grid[2] = 1;
+    const char *at = value;
+    for (int axis = 0; axis < AXES && read_number(&at, INT32_MAX, &grid[axis]) && grid[axis];
+         axis++) {
+        if (*at == '\0' && (double)grid[0] * grid[1] * grid[2] <= INT32_MAX)
+            return STATUS_OK;
+        if (*at++ != ',')
+            break;
+    }
+    return bad_value(name, value, "X[,Y[,Z]], of 1 to 2147483647 blocks in all");
+}
+
+APPLY(add_scalar_argument) {
+    Arena *arena = options->build.arena;
+    const char *sign = strchr(value, '=');
+    char *end = NULL;
+    int64_t number = sign ? strtoll(sign + 1, &end, 0) : 0;
+    if (!sign || end == sign + 1 || *end)
+        return bad_value(name, value, "NAME=INTEGER");
+    ScalarArgument argument = {arena_strndup(arena, value, (size_t)(sign - value)), number};
+    PUSH(arena, options->scenario.arguments, argument);
+    return STATUS_OK;
+}
+
+APPLY(set_device) {
+    options->device = device_named(value);
+    Arena *arena = options->build.arena;
+    return options->device
+               ? STATUS_OK
+               : bad_value(name, value, arena_printf(arena, "one of %s", device_names(arena)));
+}
+
+APPLY(add_tuning) {
+    (void)name;
+    return read_tuning(options->build.diag, value, &options->build.passes) ? STATUS_OK
+                                                                           : STATUS_REFUSED;
 }
 
 APPLY(set_shared_bytes) {
@@ -343,12 +388,18 @@ static const Option OPTIONS[] = {
     {"--verbose -v", NO_VALUE, PROGRAMS, set_switch},
     {"--verify", NO_VALUE, CC, set_switch},
     {"--no-alias", NO_VALUE, SOURCES, set_switch},
-    {"--target", VALUE, SOURCES, set_target},
+    {"--target", VALUE, SOURCES & ~ESTIMATORS, set_target},
     {"--hls", VALUE, SOURCES, set_hls_tool},
     {"--kernel", VALUE, SOURCES, add_kernel},
     {"--block", VALUE, SOURCES, set_block},
     {"--shared-bytes", VALUE, SOURCES, set_shared_bytes},
-    {"--dump-after", VALUE, SOURCES, set_dump},
+    {"--dump-after", VALUE, SOURCES & ~COMMAND_EXPLORE, set_dump},
+    {"--tuning", VALUE, SOURCES & ~COMMAND_EXPLORE, add_tuning},
+    {"--device", VALUE, ESTIMATORS, set_device},
+    {"--grid", VALUE, ESTIMATORS, set_grid},
+    {"--arg", VALUE, ESTIMATORS, add_scalar_argument},
+    {"--json", NO_VALUE, COMMAND_REPORT, set_switch},
+    {"--html", VALUE, COMMAND_REPORT, set_text},
     {"--tolerance", VALUE, COMMAND_VERIFY, set_tolerance},
     {"--sanitize", NO_VALUE, PROGRAMS, add_sanitizers},
     {"--workload", VALUE, SIMULATORS, set_workload},
@@ -357,7 +408,7 @@ static const Option OPTIONS[] = {
     {"--untimed", NO_VALUE, SIMULATORS, set_sim_switch},
     {"--stats", NO_VALUE, SIMULATORS, set_sim_switch},
     {"--stats-json", VALUE, SIMULATORS, set_sim_switch},
-    {"-o --output-file", VALUE, WRITERS, set_text},
+    {"-o --output-file", VALUE, WRITERS | COMMAND_EXPLORE, set_text},
     {"-odir --output-directory", VALUE, CC, set_text},
 
     {"-I --include-path", JOINED_LIST, SOURCES, add_preprocessor},

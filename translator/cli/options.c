@@ -80,7 +80,7 @@ static Status classify_input(const Options *options, Input *input) {
         return STATUS_REFUSED;
     if (options->command == COMMAND_SIM)
         return STATUS_OK;
-    if (options->command == COMMAND_TRANSLATE)
+    if (options->command & (COMMAND_TRANSLATE | COMMAND_REPORT | COMMAND_EXPLORE))
         extension = ".cu";
     if (is_among(extension, LINKED) || strstr(base_name(input->text), ".so."))
         return STATUS_OK;

@@ -2,6 +2,7 @@
 #ifndef TRANSLATOR_CLI_OPTIONS_H
 #define TRANSLATOR_CLI_OPTIONS_H
 
+#include "passes/estimate/estimate.h"
 #include "runtime/sim/sim.h"
 #include "translator/driver/build.h"
 
@@ -12,6 +13,8 @@ typedef enum {
     COMMAND_VERIFY = 4,
     COMMAND_CC = 8,
     COMMAND_DEVICES = 16,
+    COMMAND_REPORT = 256,
+    COMMAND_EXPLORE = 512,
     COMMAND_SIM = 1024,
 } CommandKind;
 
@@ -40,6 +43,12 @@ typedef struct {
         const char *file, *target;
         bool has_phony_targets;
     } dependencies;
+
+    /* For `report` and `explore`. */
+    const Device *device;
+    Scenario scenario;
+    bool wants_json;
+    const char *html;
 
     /* For `cc`. */
     Stop stop;

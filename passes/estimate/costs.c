@@ -1,0 +1,112 @@
+/* Operators on a 7-series device at 100 MHz. Bambu builds floating point from plain logic, and
+ * Vitis from its DSP cores. */
+#include "passes/estimate/model.h"
+
+#include <string.h>
+
+typedef enum {
+    FLOAT_ADD,
+    FLOAT_MULTIPLY,
+    FLOAT_DIVIDE,
+    FLOAT_COMPARE,
+    FLOAT_CONVERT,
+    FLOAT_ROOT,
+    FLOAT_FUNCTION,
+} FloatOperation;
+
+/* By operation, then for Vitis and Bambu, then for float and double. */
+static const Cost FLOAT_COSTS[][2][2] = {
+    [FLOAT_ADD] = {{{4, 220, 2}, {5, 700, 3}}, {{4, 550, 0}, {5, 1300, 0}}},
+    [FLOAT_MULTIPLY] = {{{3, 100, 3}, {6, 250, 11}}, {{3, 250, 2}, {4, 600, 10}}},
+    [FLOAT_DIVIDE] = {{{16, 800, 0}, {31, 3200, 0}}, {{16, 1500, 0}, {32, 5000, 0}}},
+    [FLOAT_COMPARE] = {{{1, 70, 0}, {1, 130, 0}}, {{1, 90, 0}, {1, 180, 0}}},
+    [FLOAT_CONVERT] = {{{3, 300, 0}, {3, 400, 0}}, {{2, 300, 0}, {2, 450, 0}}},
+    [FLOAT_ROOT] = {{{12, 450, 0}, {30, 1800, 0}}, {{60, 1200, 0}, {130, 3000, 0}}},
+    [FLOAT_FUNCTION] = {{{12, 1000, 8}, {24, 2600, 30}}, {{80, 6000, 12}, {140, 14000, 50}}},
+};
+
+static Cost float_cost(FloatOperation operation, const Type *type, bool for_bambu) {
+    return FLOAT_COSTS[operation][for_bambu][type->size == sizeof(double)];
+}
+
+static int bits_set(const Expr *constant) {
+    int64_t value = constant->integer.value;
+    return __builtin_popcountll(value < 0 ? -(uint64_t)value : (uint64_t)value);
+}
+
+static Cost integer_cost(const Expr *expr) {
+    const Expr *left = expr->binary.left, *right = expr->binary.right;
+    const Expr *constant = right->kind == EXPR_INT ? right : left->kind == EXPR_INT ? left : NULL;
+    unsigned bits = left->type->size > 4 ? 64 : 32;
+    BinaryOp op = expr->binary.op;
+    if (op == OP_MUL && constant)
+        return bits_set(constant) <= 1 ? (Cost){0} : (Cost){0.3, 2 * bits};
+    if (op == OP_MUL)
+        return bits == 64 ? (Cost){2, 80, 10} : (Cost){0.6, 20, 3};
+    if ((op == OP_DIV || op == OP_REM) && constant == right)
+        return bits_set(constant) <= 1 ? (Cost){0.1, bits / 2} : (Cost){2, 3 * bits, 4};
+    if (op == OP_DIV || op == OP_REM)
+        return (Cost){bits + 2, 12 * bits};
+    if (op == OP_SHL || op == OP_SHR)
+        return constant == right ? (Cost){0} : (Cost){0.2, 3 * bits};
+    if (op == OP_ADD || op == OP_SUB)
+        return (Cost){0.17, constant ? bits / 4 : bits};
+    if (op == OP_LOGICAL_AND || op == OP_LOGICAL_OR)
+        return (Cost){0.05, 1};
+    return (Cost){0.12, bits / 2};
+}
+
+static Cost binary_cost(const Expr *expr, bool for_bambu) {
+    const Type *type = expr->binary.left->type;
+    BinaryOp op = expr->binary.op;
+    if (type->kind != TYPE_FLOAT)
+        return integer_cost(expr);
+    FloatOperation operation = op == OP_MUL                   ? FLOAT_MULTIPLY
+                               : op == OP_DIV                 ? FLOAT_DIVIDE
+                               : op == OP_ADD || op == OP_SUB ? FLOAT_ADD
+                                                              : FLOAT_COMPARE;
+    return float_cost(operation, type, for_bambu);
+}
+
+static Cost math_cost(const Expr *call, bool for_bambu) {
+    static const struct {
+        const char *prefix;
+        FloatOperation operation;
+    } SIMPLE[] = {{"sqrt", FLOAT_ROOT},        {"fabs", FLOAT_COMPARE},  {"fmin", FLOAT_COMPARE},
+                  {"fmax", FLOAT_COMPARE},     {"floor", FLOAT_CONVERT}, {"ceil", FLOAT_CONVERT},
+                  {"copysign", FLOAT_COMPARE}, {"trunc", FLOAT_CONVERT}, {"rint", FLOAT_CONVERT}};
+    for (size_t i = 0; i < COUNT_OF(SIMPLE); i++)
+        if (strncmp(call->call.builtin->name, SIMPLE[i].prefix, strlen(SIMPLE[i].prefix)) == 0)
+            return float_cost(SIMPLE[i].operation, call->type, for_bambu);
+    return float_cost(FLOAT_FUNCTION, call->type, for_bambu);
+}
+
+Cost cost_of(const Expr *expr, bool for_bambu) {
+    switch (expr->kind) {
+    case EXPR_BINARY:
+        return binary_cost(expr, for_bambu);
+    case EXPR_UNARY:
+        return (Cost){0.05, expr->unary.op == UNARY_NEGATE ? 32 : 1};
+    case EXPR_SELECT:
+        return (Cost){0.1, 8 * (unsigned)expr->type->size};
+    case EXPR_CAST:
+        if (expr->type->kind == TYPE_FLOAT || expr->unary.operand->type->kind == TYPE_FLOAT)
+            return float_cost(FLOAT_CONVERT, expr->type, for_bambu);
+        break;
+    case EXPR_CALL:
+        if (expr->call.builtin && expr->call.builtin->op == BUILTIN_MATH)
+            return math_cost(expr, for_bambu);
+        break;
+    case EXPR_INT:
+    case EXPR_FLOAT:
+    case EXPR_STRING:
+    case EXPR_VAR:
+    case EXPR_INDEX:
+    case EXPR_MEMBER:
+    case EXPR_ADDRESS:
+    case EXPR_BITCAST:
+    case EXPR_AGGREGATE:
+        break;
+    }
+    return (Cost){0};
+}

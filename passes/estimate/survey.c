@@ -1,0 +1,327 @@
+/* Walks the entry and each call in it once, as a synthesis tool lays them out: it finds the arrays
+ * and the off-chip accesses, and adds up the operators, with a copy for each unrolled trip. */
+#include "ir/query.h"
+#include "passes/analysis/affine.h"
+#include "passes/analysis/loops.h"
+#include "passes/estimate/model.h"
+
+enum {
+    BRAM_BITS = 18 * 1024,
+    BRAM_WIDTH = 36,
+    MAX_LUT_RAM_BITS = 1024,
+    BITS_PER_LUT = 32,
+    LOOP_LUTS = 40,
+    ACCESS_LUTS = 30,
+    PORT_LUTS = 900,
+};
+
+typedef struct {
+    Model *model;
+    Stage *stage;
+    Map *bound;       /* the function's parameters, to their Stores */
+    Map *definitions; /* its integer locals that are set once, to their values */
+    uint64_t copies;
+    const Var *counter; /* of the innermost loop that stays rolled */
+    int64_t stride;     /* of that counter; 0 if it is not a constant */
+    bool in_loop, is_conditional, in_dataflow;
+} Site;
+
+static void add_resources(Resources *sum, Resources more) {
+    for (Resource kind = 0; kind < RESOURCE_KINDS; kind++)
+        sum->of[kind] += more.of[kind];
+}
+
+static void add_logic(const Site *site, uint64_t luts, uint64_t registers, uint64_t dsps) {
+    uint64_t copies = site->copies;
+    add_resources(&site->stage->resources,
+                  (Resources){{copies * luts, copies * registers, copies * dsps}});
+}
+
+static uint64_t divide_up(uint64_t count, uint64_t size) {
+    return (count + size - 1) / size;
+}
+
+static unsigned bank_count(const Var *array) {
+    uint64_t banks = 1;
+    const Type *type = array->type;
+    for (int i = 0; i < MAX_BANKED_DIMENSIONS && type->kind == TYPE_ARRAY;
+         i++, type = type->element)
+        if (array->banks[i].kind != BANK_NONE)
+            banks *= array->banks[i].kind == BANK_COMPLETE ? type->length : array->banks[i].factor;
+    return (unsigned)banks;
+}
+
+static Resources memory_resources(const Store *store) {
+    uint64_t width = 8 * type_innermost(store->var->type)->size;
+    uint64_t bits = divide_up(8 * store->var->type->size, store->banks);
+    uint64_t count = (uint64_t)store->banks * store->buffers;
+    Resources resources = {0};
+    if (bits <= width)
+        resources.of[RESOURCE_FF] = count * bits;
+    else if (bits <= MAX_LUT_RAM_BITS)
+        resources.of[RESOURCE_LUT] = count * (width + bits / BITS_PER_LUT);
+    else
+        resources.of[RESOURCE_BRAM] =
+            count * divide_up(width, BRAM_WIDTH) *
+            divide_up(divide_up(bits, divide_up(width, BRAM_WIDTH)), BRAM_BITS * 8 / 9);
+    return resources;
+}
+
+static Store *add_store(const Site *site, const Var *var, bool is_off_chip) {
+    Model *model = site->model;
+    Store *store = NEW(model->module->arena, Store);
+    *store = (Store){var, is_off_chip, 1, 1};
+    if (!is_off_chip) {
+        store->banks = bank_count(var);
+        if (site->in_dataflow && !site->model->scenario->for_bambu)
+            store->buffers = var->channel_depth > 2 ? var->channel_depth : 2;
+        store->resources = memory_resources(store);
+        model->estimate->on_chip_bytes += var->type->size * store->buffers;
+    } else if (!model->scenario->for_bambu) {
+        store->resources = (Resources){{PORT_LUTS, PORT_LUTS, 0, 2}};
+    }
+    map_put(&model->store_of, var, store);
+    PUSH(model->module->arena, model->estimate->stores, store);
+    return store;
+}
+
+/* NULL for a scalar, a record, or a pointer that is loaded from memory. */
+static Store *store_at(const Site *site, const Expr *access) {
+    const Var *root = access_root(access);
+    if (!root)
+        return NULL;
+    Store *store = map_get(site->bound, root);
+    if (!store)
+        store = map_get(&site->model->store_of, root);
+    bool is_new = !store && root->type->kind == TYPE_ARRAY && root->storage != STORAGE_PARAMETER;
+    return is_new ? add_store(site, root, false) : store;
+}
+
+static void note_use(const Site *site, const Store *store, bool writes) {
+    Stage *stage = site->stage;
+    size_t i = 0;
+    while (i < stage->uses.count && stage->uses.at[i].store != store)
+        i++;
+    if (i == stage->uses.count)
+        PUSH(site->model->module->arena, stage->uses, (StoreUse){store});
+    *(writes ? &stage->uses.at[i].writes : &stage->uses.at[i].reads) = true;
+}
+
+static void explain_access(const Site *site, Expr *access, Transfer *transfer) {
+    Builder b = {site->model->module};
+    while (access->kind == EXPR_MEMBER)
+        access = access->member.base;
+    int64_t stride = 0;
+    Affine index = {0};
+    if (access->kind == EXPR_INDEX)
+        index = affine_of(&b, access->index.index, site->definitions);
+    bool is_linear = site->counter && affine_stride(&index, site->counter, &stride);
+    if (!site->in_loop || (is_linear && stride == 0)) {
+        transfer->obstacle = "no loop around it moves its address";
+        transfer->remedy = "this is cheap unless it repeats; if it does, keep the value in a local";
+    } else if (!is_linear || !site->stride) {
+        transfer->obstacle = "its address does not rise in constant steps";
+        transfer->remedy = "if threads use a known range, copy that to a __shared__ array first";
+    } else if (stride != 1) {
+        transfer->obstacle = "successive addresses are not adjacent";
+        transfer->remedy =
+            "let neighbouring threads use neighbouring elements, and transpose on chip";
+    } else if (site->is_conditional) {
+        transfer->obstacle = "it is under a condition";
+        transfer->remedy = "copy the whole range to or from a __shared__ array, and test there";
+    }
+}
+
+/* Unrolled code repeats one access of the source, which makes one Transfer. */
+static void note_transfer(const Site *site, Expr *access, Transfer transfer) {
+    Estimate *estimate = site->model->estimate;
+    Transfer *known = NULL;
+    for (size_t i = 0; i < estimate->transfers.count; i++) {
+        Transfer *other = estimate->transfers.at[i];
+        if (other->at.line == transfer.at.line && other->store == transfer.store &&
+            other->writes == transfer.writes && other->obstacle == transfer.obstacle)
+            known = other;
+    }
+    if (!known) {
+        known = NEW(site->model->module->arena, Transfer);
+        *known = transfer;
+        PUSH(site->model->module->arena, estimate->transfers, known);
+    }
+    map_put(&site->model->transfer_of, access, known);
+}
+
+static void note_access(const Site *site, Expr *access, Location at, bool writes, bool is_copy) {
+    const Store *store = store_at(site, access);
+    if (!store)
+        return;
+    note_use(site, store, writes);
+    add_logic(site, ACCESS_LUTS, writes ? 0 : 8 * type_innermost(access->type)->size, 0);
+    if (!store->is_off_chip)
+        return;
+    Transfer transfer = {at, site->stage, store, writes};
+    if (!is_copy)
+        explain_access(site, access, &transfer);
+    note_transfer(site, access, transfer);
+}
+
+static void survey_expr(const Site *site, Expr *expr, Location at);
+static void survey_list(Site site, StmtList list);
+
+/* The indices of an lvalue, without the access itself. */
+static void survey_address(const Site *site, Expr *lvalue, Location at) {
+    for (; lvalue->kind == EXPR_INDEX || lvalue->kind == EXPR_MEMBER;
+         lvalue = expr_operand(lvalue, 0))
+        if (lvalue->kind == EXPR_INDEX)
+            survey_expr(site, lvalue->index.index, at);
+}
+
+static Stage *stage_for(const Site *site, const Function *function) {
+    Model *model = site->model;
+    Stage *stage = map_get(&model->stage_of, function);
+    if (!stage) {
+        stage = NEW(model->module->arena, Stage);
+        *stage = (Stage){function,
+                         .overlaps = site->in_dataflow || (site->stage && site->stage->overlaps)};
+        map_put(&model->stage_of, function, stage);
+        PUSH(model->module->arena, model->estimate->stages, stage);
+    }
+    return stage;
+}
+
+typedef struct {
+    Map *definitions;
+    Map seen;
+} Definer;
+
+static bool note_definition(Stmt *stmt, void *context) {
+    Definer *definer = context;
+    Var *var = defined_var(stmt);
+    Expr *value = stmt->kind == STMT_DECLARE  ? stmt->declare.value
+                  : stmt->kind == STMT_ASSIGN ? stmt->assign.value
+                                              : NULL;
+    if (var && type_is_integer(var->type) && (value || stmt->kind != STMT_DECLARE)) {
+        bool is_first = set_add(&definer->seen, var);
+        map_put(definer->definitions, var,
+                is_first && value && !expr_mentions(value, var) ? value : NULL);
+    }
+    return true;
+}
+
+static void survey_function(Site site, const Function *function, Map bound) {
+    Arena *arena = site.model->module->arena;
+    Map definitions = {arena};
+    visit_stmts(function->body,
+                (Visitor){note_definition, NULL, &(Definer){&definitions, {arena}}});
+    if (function->role != ROLE_HELPER) {
+        site = (Site){site.model, stage_for(&site, function), .copies = site.copies};
+    }
+    site.bound = &bound;
+    site.definitions = &definitions;
+    survey_list(site, function->body);
+}
+
+static void survey_call(const Site *site, Expr *call, Location at) {
+    const Function *callee = call->call.function;
+    const Builtin *builtin = call->call.builtin;
+    bool copies = builtin && (builtin->op == BUILTIN_MEMCPY || builtin->op == BUILTIN_MEMSET);
+    Map bound = {site->model->module->arena};
+    for (size_t i = 0; i < call->call.arguments.count; i++) {
+        Expr *argument = call->call.arguments.at[i];
+        if (!argument->type->element)
+            survey_expr(site, argument, at);
+        else if (callee)
+            map_put(&bound, callee->parameters.at[i], store_at(site, argument));
+        else if (copies)
+            note_access(site, argument, at, i == 0, true);
+    }
+    if (callee && !callee->is_recursive)
+        survey_function(*site, callee, bound);
+}
+
+static void survey_expr(const Site *site, Expr *expr, Location at) {
+    Cost cost = cost_of(expr, site->model->scenario->for_bambu);
+    add_logic(site, cost.luts, (uint64_t)(cost.delay * 8 * (double)expr->type->size), cost.dsps);
+    if (expr->kind == EXPR_CALL) {
+        survey_call(site, expr, at);
+    } else if (expr->kind == EXPR_INDEX || expr->kind == EXPR_MEMBER) {
+        note_access(site, expr, at, false, false);
+        survey_address(site, expr, at);
+    } else if (expr->kind == EXPR_ADDRESS) {
+        survey_address(site, expr->unary.operand, at);
+    } else {
+        for (size_t i = 0, count = expr_operand_count(expr); i < count; i++)
+            survey_expr(site, expr_operand(expr, i), at);
+    }
+}
+
+static uint64_t unrolled_copies(Arena *arena, StmtList list, Stmt *loop) {
+    unsigned factor = loop->loop.hints.unroll;
+    if (factor != UNROLL_FULLY)
+        return factor ? factor : 1;
+    Counting counting;
+    uint64_t trips;
+    if (!is_counting_loop(arena, list, loop, &counting))
+        return 1;
+    const Stmt *header = loop->loop.counter;
+    if (header && defined_var(header) == counting.counter)
+        counting.start =
+            header->kind == STMT_DECLARE ? header->declare.value : header->assign.value;
+    return constant_trips(&counting, &trips) ? trips : 1;
+}
+
+static void survey_loop(Site site, StmtList list, Stmt *loop) {
+    site.copies *= unrolled_copies(site.model->module->arena, list, loop);
+    site.in_dataflow |= loop->loop.hints.dataflow;
+    if (loop->loop.hints.unroll != UNROLL_FULLY) {
+        Counting counting;
+        bool counts = loop->loop.step.first && is_increment(loop->loop.step.first, &counting);
+        site.counter = counts ? counting.counter : NULL;
+        site.stride = counts && !counting.counts_down && counting.stride->kind == EXPR_INT
+                          ? counting.stride->integer.value
+                          : 0;
+        site.in_loop = true;
+        site.is_conditional = false;
+        add_logic(&site, LOOP_LUTS, LOOP_LUTS, 0);
+    }
+    survey_list(site, loop->body);
+}
+
+static void survey_stmt(Site site, StmtList list, Stmt *stmt) {
+    Expr *target = stmt_target(stmt), **slots[MAX_STMT_PARTS];
+    if (stmt->kind == STMT_DECLARE && stmt->declare.var->type->kind == TYPE_ARRAY)
+        store_at(&site, var_expr(&(Builder){site.model->module}, stmt->declare.var));
+    for (size_t i = 0, count = stmt_exprs(stmt, slots); i < count; i++)
+        if (*slots[i] && *slots[i] != target)
+            survey_expr(&site, *slots[i], stmt->at);
+    if (target) {
+        note_access(&site, target, stmt->at, true, false);
+        survey_address(&site, target, stmt->at);
+    }
+    if (stmt->kind == STMT_LOOP) {
+        survey_loop(site, list, stmt);
+        return;
+    }
+    site.is_conditional |= stmt->kind == STMT_IF || stmt->kind == STMT_SWITCH;
+    StmtList *lists[MAX_STMT_PARTS];
+    for (size_t i = 0, count = stmt_lists(stmt, lists); i < count; i++)
+        survey_list(site, *lists[i]);
+}
+
+static void survey_list(Site site, StmtList list) {
+    FOR_STMTS(stmt, list)
+        survey_stmt(site, list, stmt);
+}
+
+void survey_design(Model *model) {
+    Estimate *estimate = model->estimate;
+    const Function *entry = estimate->kernel->entry;
+    Site site = {model, .copies = 1};
+    for (size_t i = 0; i < entry->parameters.count; i++)
+        if (entry->parameters.at[i]->type->element)
+            add_store(&site, entry->parameters.at[i], true);
+    survey_function(site, entry, (Map){model->module->arena});
+    for (size_t i = 0; i < estimate->stages.count; i++)
+        add_resources(&estimate->resources, estimate->stages.at[i]->resources);
+    for (size_t i = 0; i < estimate->stores.count; i++)
+        add_resources(&estimate->resources, estimate->stores.at[i]->resources);
+}

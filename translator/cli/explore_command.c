@@ -1,0 +1,103 @@
+/* cudac2c explore FILE.cu --device NAME: finds the fastest design that fits, and saves its tuning.
+ */
+#include "passes/pipeline.h"
+#include "translator/cli/commands.h"
+#include "translator/cli/estimating.h"
+#include "translator/driver/file.h"
+#include "translator/report/report.h"
+#include "translator/report/search.h"
+#include "translator/report/tuning_file.h"
+
+#include <inttypes.h>
+
+static const char *factor_text(Arena *arena, unsigned factor) {
+    return factor ? arena_printf(arena, "%u", factor) : "auto";
+}
+
+static void print_front(Arena *arena, DesignPoints front, size_t tried, const DesignPoint *chosen) {
+    printf("\n%s: the Pareto front of %zu designs\n", front.at[0].tuning.kernel, tried);
+    printf("  %5s %5s %5s %5s %14s", "Lanes", "Banks", "Inner", "Cores", "Cycles");
+    for (Resource kind = 0; kind < RESOURCE_KINDS; kind++)
+        printf(" %8s", resource_name(kind));
+    printf(" %6s\n", "Device");
+    for (const DesignPoint *point = front.at; point < front.at + front.count; point++) {
+        const Tuning *tuning = &point->tuning;
+        printf("  %5s %5s %5s %5s %14s", factor_text(arena, tuning->lanes),
+               factor_text(arena, tuning->banks), factor_text(arena, tuning->inner),
+               factor_text(arena, tuning->cores), with_commas(arena, point->cycles));
+        for (Resource kind = 0; kind < RESOURCE_KINDS; kind++)
+            printf(" %8" PRIu64, point->resources.of[kind]);
+        printf(" %5.0f%%%s\n", percent(point->share, 1),
+               point == chosen    ? "  chosen"
+               : point->share > 1 ? "  too large"
+                                  : "");
+    }
+    if (front.at[0].is_guess)
+        puts(
+            "  Some loop's trips are guessed. 'cudac2c report' names it, and --arg may settle it.");
+}
+
+static const DesignPoint *fastest_that_fits(DesignPoints front) {
+    for (size_t i = 0; i < front.count; i++)
+        if (front.at[i].share <= 1)
+            return &front.at[i];
+    return NULL;
+}
+
+/* Runs the passes here at last, on each kernel's smallest design, to say what stands in the way. */
+static Status explain_failure(const Options *options, Module *module, PassOptions passes,
+                              const DesignPoints *points) {
+    for (size_t i = 0; i < module->kernels.count; i++) {
+        DesignPoints front = pareto_front(module->arena, points[i]);
+        if (front.count > 0)
+            PUSH(module->arena, passes.tunings, front.at[front.count - 1].tuning);
+    }
+    run_passes(module, &passes);
+    for (size_t i = 0; i < module->kernels.count; i++)
+        if (!module->kernels.at[i]->refusal)
+            check_fit(module->diag,
+                      estimate_kernel(module, module->kernels.at[i], &options->scenario),
+                      options->device);
+    return STATUS_REFUSED;
+}
+
+int explore_command(Options *options) {
+    Arena *arena = options->build.arena;
+    if (!options->device)
+        return fail(STATUS_USAGE, "'explore' needs a device\nnote: give --device with one of %s",
+                    device_names(arena));
+    const char *output =
+        options->output ? options->output
+                        : with_extension(arena, base_name(options->inputs.at[0].text), ".tuning");
+    TRY_STEP(check_output(options, output));
+    TranslateOptions request;
+    Module *module;
+    TRY_STEP(import_for_estimates(options, &request, &module));
+    const DesignPoints *points =
+        search_designs(module, &request.passes, &options->scenario, options->device);
+
+    size_t count = module->kernels.count;
+    Tuning *choices = NEW_ARRAY(arena, Tuning, count);
+    bool is_complete = options->build.diag->errors == 0;
+    printf("%s on the %s. %s\n", options->inputs.at[0].text, options->device->name,
+           estimate_caveat(&options->scenario));
+    for (size_t i = 0; i < count; i++) {
+        DesignPoints front = pareto_front(arena, points[i]);
+        const DesignPoint *chosen = fastest_that_fits(front);
+        if (front.count > 0)
+            print_front(arena, front, points[i].count, chosen);
+        if (chosen)
+            choices[i] = chosen->tuning;
+        is_complete &= chosen != NULL;
+    }
+    fflush(stdout);
+    if (!is_complete)
+        return explain_failure(options, module, request.passes, points);
+    const char *tool = options->scenario.for_bambu ? "bambu" : "vitis";
+    const char *comment =
+        arena_printf(arena, "Chosen for --device %s --hls %s.", options->device->name, tool);
+    if (!write_file(arena, output, tuning_text(arena, choices, count, comment)))
+        return STATUS_REFUSED;
+    printf("\nWrote %s. Give it to the other commands with --tuning.\n", output);
+    return fflush(stdout) == 0 ? STATUS_OK : fail(STATUS_REFUSED, "cannot write standard output");
+}

@@ -1,0 +1,39 @@
+/* Explains a translation: as text, as JSON, and as one self-contained page. */
+#ifndef TRANSLATOR_REPORT_REPORT_H
+#define TRANSLATOR_REPORT_REPORT_H
+
+#include "passes/estimate/estimate.h"
+
+typedef struct {
+    const Estimate *estimate;
+    const char *launch;     /* that the estimate is for, in words */
+    const char *bottleneck; /* likewise */
+    VECTOR(Remark) missed;  /* optimizations, by line */
+} KernelReport;
+
+typedef struct {
+    Arena *arena;
+    const char *source;
+    const char *translation; /* the C text */
+    const Scenario *scenario;
+    const Device *device;
+    VECTOR(KernelReport) kernels;
+} Report;
+
+void add_kernel_report(Report *report, const Estimate *estimate);
+
+void print_report_text(FILE *out, const Report *report);
+void print_report_json(FILE *out, const Report *report);
+void print_report_html(FILE *out, const Report *report);
+
+/* Reports an error, naming the resource and what uses most of it, if the design is too large. */
+bool check_fit(Diagnostics *diag, const Estimate *estimate, const Device *device);
+
+/* Words that the three forms share. */
+const char *estimate_caveat(const Scenario *scenario);
+const char *stage_kind(const Stage *stage);
+const char *array_shape(Arena *arena, const Store *store); /* "[16][16]" */
+const char *with_commas(Arena *arena, double count);
+double percent(double part, double whole);
+
+#endif

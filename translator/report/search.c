@@ -1,0 +1,112 @@
+#include "translator/report/search.h"
+
+#include "passes/pipeline.h"
+#include "translator/driver/process.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { MAX_LANES = 32, MAX_INNER = 16, MAX_CORES = 4 };
+
+/* A larger design must be this much faster to be worth showing. */
+static const double WORTHWHILE = 0.99;
+
+typedef VECTOR(Tuning) Tunings;
+
+/* The first is the design that translation gives unasked. Bambu runs cores one after another, and
+ * Vitis unrolls the inner loops of a pipeline by itself. */
+static Tunings design_space(Arena *arena, bool for_bambu) {
+    Tunings space = {0};
+    PUSH(arena, space, (Tuning){0});
+    for (unsigned lanes = 1; lanes <= MAX_LANES; lanes *= 2)
+        for (unsigned banks = lanes; banks > 0 && banks >= lanes / 2; banks /= 2)
+            for (unsigned factor = 1; factor <= (for_bambu ? MAX_INNER : MAX_CORES); factor *= 2)
+                PUSH(arena, space,
+                     ((Tuning){.lanes = lanes,
+                               .banks = banks,
+                               .inner = for_bambu ? factor : 0,
+                               .cores = for_bambu ? 1 : factor}));
+    return space;
+}
+
+/* Passes change the module, so this runs in a child process, and fills in shared memory. */
+static void try_point(Module *module, PassOptions options, const Scenario *scenario, Tuning tuning,
+                      DesignPoint *results) {
+    char *discarded;
+    size_t size;
+    module->diag->stream = open_memstream(&discarded, &size);
+    options.tunings.count = 0;
+    for (size_t i = 0; i < module->kernels.count; i++) {
+        tuning.kernel = module->kernels.at[i]->display_name;
+        PUSH(module->arena, options.tunings, tuning);
+    }
+    if (module->diag->stream)
+        run_passes(module, &options);
+    for (size_t i = 0; i < module->kernels.count; i++) {
+        const Kernel *kernel = module->kernels.at[i];
+        if (kernel->refusal || !kernel->entry)
+            continue;
+        const Estimate *estimate = estimate_kernel(module, kernel, scenario);
+        results[i] = (DesignPoint){options.tunings.at[i], estimate->cycles, estimate->resources,
+                                   .is_guess = estimate->guessed_loops.count > 0};
+    }
+}
+
+static void add_point(Arena *arena, DesignPoints *points, DesignPoint point, const Device *device) {
+    for (Resource kind = 0; kind < RESOURCE_KINDS; kind++)
+        point.share =
+            fmax(point.share, (double)point.resources.of[kind] / (double)device->capacity.of[kind]);
+    PUSH(arena, *points, point);
+    DesignPoint *slot = &points->at[points->count - 1];
+    for (; slot > points->at && slot[-1].cycles > point.cycles; slot--)
+        *slot = slot[-1];
+    *slot = point;
+}
+
+DesignPoints *search_designs(Module *module, const PassOptions *options, const Scenario *scenario,
+                             const Device *device) {
+    size_t count = module->kernels.count, bytes = (count + 1) * sizeof(DesignPoint);
+    DesignPoints *points = NEW_ARRAY(module->arena, DesignPoints, count);
+    DesignPoint *results =
+        mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (results == MAP_FAILED)
+        return points;
+    Tunings space = design_space(module->arena, scenario->for_bambu);
+    for (size_t i = 0; i < space.count; i++) {
+        for (size_t k = 0; k < count; k++)
+            results[k] = (DesignPoint){0};
+        pid_t child = fork();
+        if (child == 0) {
+            try_point(module, *options, scenario, space.at[i], results);
+            _exit(EXIT_SUCCESS);
+        }
+        if (child < 0 || await_process(child) != 0)
+            warn_user("could not estimate lanes=%u banks=%u inner=%u cores=%u", space.at[i].lanes,
+                      space.at[i].banks, space.at[i].inner, space.at[i].cores);
+        for (size_t k = 0; k < count; k++)
+            if (results[k].tuning.kernel)
+                add_point(module->arena, &points[k], results[k], device);
+    }
+    munmap(results, bytes);
+    return points;
+}
+
+DesignPoints pareto_front(Arena *arena, DesignPoints points) {
+    DesignPoints front = {0};
+    for (size_t i = 0; i < points.count; i++) {
+        const DesignPoint *point = &points.at[i];
+        bool is_beaten = false;
+        for (size_t j = 0; j < points.count; j++) {
+            const DesignPoint *other = &points.at[j];
+            is_beaten |=
+                other->share == point->share
+                    ? j < i
+                    : other->share < point->share && WORTHWHILE * other->cycles <= point->cycles;
+        }
+        if (!is_beaten)
+            PUSH(arena, front, *point);
+    }
+    return front;
+}

@@ -1,0 +1,26 @@
+/* Searches lanes, banks, inner unrolling and cores with the cost model. */
+#ifndef TRANSLATOR_REPORT_SEARCH_H
+#define TRANSLATOR_REPORT_SEARCH_H
+
+#include "passes/estimate/estimate.h"
+#include "passes/options.h"
+
+typedef struct {
+    Tuning tuning;
+    double cycles;
+    Resources resources;
+    double
+        share; /* of the device, in the resource that it uses most of; over 1 if it does not fit */
+    bool is_guess; /* some loop's trips are not known */
+} DesignPoint;
+
+typedef VECTOR(DesignPoint) DesignPoints;
+
+/* `module` is as imported, and stays so. Gives the points of each of its kernels, fastest first. */
+DesignPoints *search_designs(Module *module, const PassOptions *options, const Scenario *scenario,
+                             const Device *device);
+
+/* The points that no other beats in both cycles and share, fastest first. */
+DesignPoints pareto_front(Arena *arena, DesignPoints points);
+
+#endif
