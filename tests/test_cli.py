@@ -226,6 +226,42 @@ def test_verify_ends_with_a_verdict(cudac2c, tmp_path):
         assert result.last_line.startswith("FAILED"), str(result)
 
 
+def test_verify_names_a_refused_kernel(cudac2c, tmp_path):
+    (tmp_path / "k.cu").write_text('__global__ void odd() { asm("pmevent 1;"); }\nint main() {}\n')
+    result = cudac2c("verify", "k.cu")
+    assert result.returncode == 1, str(result)
+    assert result.last_line.startswith("FAILED: translation failed for target hls: kernel 'odd'")
+
+
+SPACED = """
+template <int N> __global__ void add(int *out) { *out += N; }
+template <class T> struct Box { enum { size = 1 }; };
+template <class T> int operator<<(Box<T>, int x) { return x; }
+inline void launch(int *out) {
+    add<1> << <1, 1 >> > (out);
+    add<2> < < < Box<Box<Box<int> > >::size, // ; > > > (
+        operator<< <int>(Box<int>(), 1) > >
+        > (out);
+    add<4><<<1, 8 >> 3>> >(out);
+    printf("<< <1, 1>> >( line %d", __LINE__);
+}
+"""
+
+
+def test_launches_with_spaced_chevrons(cudac2c, tmp_path):
+    (tmp_path / "headers").mkdir()
+    (tmp_path / "headers" / "spaced.h").write_text(SPACED)
+    (tmp_path / "k.cu").write_text(
+        "#include <spaced.h>\n"
+        "int main() { int *n; cudaMallocManaged(&n, 4); *n = 0; launch(n);\n"
+        "  add<8> << <1, 1>> >(n); cudaDeviceSynchronize(); return *n; }\n"
+    )
+    assert cudac2c("k.cu", "-Iheaders").returncode == 0
+    for flags in (["--target", "reference"], ["-rdc=true"]):
+        result = cudac2c("run", "k.cu", "-Iheaders", *flags)
+        assert (result.returncode, result.stdout) == (15, "<< <1, 1>> >( line 11"), str(result)
+
+
 LAMBDAS = """
 template <class F> __global__ void apply(int *out, F f) { *out = f(); }
 int main() {

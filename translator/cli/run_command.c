@@ -2,6 +2,7 @@
 #include "translator/cli/commands.h"
 #include "translator/driver/file.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 static Status build_program(Options *options, const char **program) {
@@ -11,12 +12,27 @@ static Status build_program(Options *options, const char **program) {
     return link_inputs(build, options->inputs, LINK_PROGRAM, *program);
 }
 
+/* A program that `cc` built takes the same settings from its environment. */
+static void export_settings(const Options *options) {
+    const SimOptions *sim = &options->sim;
+    if (options->tolerance)
+        setenv("CUDAC2C_TOLERANCE", options->tolerance, 1);
+    if (sim->prints_stats)
+        setenv("CUDAC2C_STATS", "1", 1);
+    if (sim->stats_file)
+        setenv("CUDAC2C_STATS_JSON", sim->stats_file, 1);
+    if (sim->machine.cycle_limit)
+        setenv("CUDAC2C_CYCLE_LIMIT",
+               arena_printf(options->build.arena, "%" PRIu64, sim->machine.cycle_limit), 1);
+}
+
 /* Programs look for their data beside argv[0], so that names the first file, less its extension. */
 static int run_program(const Options *options, const char *program) {
     Arena *arena = options->build.arena;
     const Input *first = options->inputs.at;
     while (first->text[0] == '-')
         first++;
+    export_settings(options);
     Command command = {.arena = arena, .program = program};
     ADD_WORDS(&command, with_extension(arena, first->text, ""));
     add_vector(&command, options->program_arguments);
@@ -26,15 +42,19 @@ static int run_program(const Options *options, const char *program) {
 int run_command(Options *options) {
     const char *program;
     TRY_STEP(build_program(options, &program));
-    return run_program(options, program);
+    return options->build.is_nocl ? simulate_file(options, program) : run_program(options, program);
 }
 
 /* The program prints the verdict, if there is a program. */
 static Status verify_target(Options *options) {
     const char *program, *target = build_target_name(options->build.target);
+    options->build.refusal = NULL;
     Status status = build_program(options, &program);
     if (status != STATUS_OK) {
-        printf("FAILED: the program does not build for target %s\n", target);
+        const char *why = options->build.refusal;
+        printf("FAILED: %s for target %s%s%s\n",
+               why ? "translation failed" : "the program does not build", target, why ? ": " : "",
+               why ? why : "");
         return status;
     }
     int code = run_program(options, program);
@@ -44,8 +64,7 @@ static Status verify_target(Options *options) {
 }
 
 int verify_command(Options *options) {
-    if (options->tolerance)
-        setenv("CUDAC2C_TOLERANCE", options->tolerance, 1);
+
     if (!options->all_targets)
         return verify_target(options);
     const char *names[2] = {"", ""}; /* of the targets that passed, and of those that failed */

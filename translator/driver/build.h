@@ -37,6 +37,8 @@ typedef struct {
     StringVector host_flags;   /* for host code and the linker */
     StringVector kernel_flags; /* for the translated kernels */
     StringVector library_folders;
+
+    const char *refusal; /* a result: the first kernel that was refused, and why; or NULL */
 } Build;
 
 const char *build_target_name(BuildTarget target);

@@ -1,4 +1,5 @@
 /* The flags with which each compiler and parser reads the user's sources. */
+#include "translator/driver/overlay.h"
 #include "translator/driver/prefix.h"
 #include "translator/driver/steps.h"
 
@@ -49,8 +50,11 @@ static void add_header_folder(Command *command, const Build *build, const char *
     ADD_WORDS(command, "-isystem", arena_printf(build->arena, "%s/%s", build->prefix, folder));
 }
 
-static void add_source_flags(Command *command, const Build *build, InputKind kind) {
+static void add_source_flags(Command *command, const Build *build, Input source) {
+    InputKind kind = source.kind;
     add_vector(command, build->preprocessor);
+    if (kind == INPUT_CUDA)
+        add_chevron_overlay(command, source.text);
     add_header_folder(command, build, "lib/cudac2c/include");
     add_header_folder(command, build, "include");
     add_header_folder(command, build, "lib/cudac2c/absent");
@@ -61,7 +65,7 @@ static void add_source_flags(Command *command, const Build *build, InputKind kin
 
 ImportOptions import_options(const Build *build, const char *source) {
     Command flags = {.arena = build->arena};
-    add_source_flags(&flags, build, INPUT_CUDA);
+    add_source_flags(&flags, build, (Input){source, INPUT_CUDA});
     return (ImportOptions){.source = source,
                            .flags = flags.words,
                            .kernel_names = build->kernel_names,
@@ -78,7 +82,7 @@ Command host_command(const Build *build, Input source) {
         ADD_WORDS(&command, "-x", source.kind == INPUT_C ? "c" : "c++");
     ADD_WORDS(&command, "-fno-strict-return", "-fno-strict-aliasing", "-ffp-contract=off",
               "-Qunused-arguments", "-Wno-unknown-warning-option");
-    add_source_flags(&command, build, source.kind);
+    add_source_flags(&command, build, source);
     add_vector(&command, build->host_flags);
     ADD_WORDS(&command, "-Wno-unknown-pragmas", "-Wno-pass-failed", source.text);
     return command;

@@ -4,6 +4,7 @@
  * where each such name is declared. Copies of the files get `__host__ __device__` or `__managed__`
  * there, and an overlay shows the compilers those copies under the original names. */
 #include "translator/driver/file.h"
+#include "translator/driver/overlay.h"
 #include "translator/driver/steps.h"
 
 #include <stdlib.h>
@@ -12,12 +13,6 @@
 /* A function may call another that needs marking, which clang sees only once the first is marked.
  */
 enum { MAX_ROUNDS = 16 };
-
-typedef struct {
-    const char *path, *text;
-} Copy;
-
-typedef VECTOR(Copy) CopyVector;
 
 typedef struct {
     Location at;
@@ -95,7 +90,7 @@ static Copy *copy_of(Arena *arena, CopyVector *copies, const char *path) {
         if (is_same_file(copies->at[i].path, path))
             return &copies->at[i];
     const char *text = read_file(arena, path).bytes;
-    PUSH(arena, *copies, ((Copy){absolute_path(arena, path), text ? text : ""}));
+    PUSH(arena, *copies, ((Copy){path, close_up_chevrons(arena, text ? text : "")}));
     return &copies->at[copies->count - 1];
 }
 
@@ -107,31 +102,6 @@ static void insert_mark(Arena *arena, Copy *copy, Mark mark) {
     at += strnlen(at, mark.at.column - 1);
     copy->text =
         arena_printf(arena, "%.*s%s%s", (int)(at - copy->text), copy->text, mark.keywords, at);
-}
-
-static const char *yaml_string(Arena *arena, const char *text) {
-    char *quoted = arena_alloc(arena, 2 * strlen(text) + 3), *end = quoted;
-    for (*end++ = '\''; *text; *end++ = *text++)
-        if (*text == '\'')
-            *end++ = '\'';
-    *end = '\'';
-    return quoted;
-}
-
-static bool write_overlay(Build *build, CopyVector copies, const char *overlay) {
-    Arena *arena = build->arena;
-    const char *roots = "";
-    for (size_t i = 0; i < copies.count; i++) {
-        const char *path = scratch_file(build, ".cu");
-        if (!write_file(arena, path, copies.at[i].text))
-            return false;
-        roots = arena_printf(arena, "%s%s{type: file, name: %s, external-contents: %s}", roots,
-                             i ? ", " : "", yaml_string(arena, copies.at[i].path),
-                             yaml_string(arena, absolute_path(arena, path)));
-    }
-    return write_file(
-        arena, overlay,
-        arena_printf(arena, "{version: 0, use-external-names: false, roots: [%s]}\n", roots));
 }
 
 static MarkVector find_marks(Build *build, const char *source, StringVector flags) {
@@ -148,7 +118,7 @@ static MarkVector find_marks(Build *build, const char *source, StringVector flag
 StringVector mark_device_code(Build *build, const char *source) {
     Command flags = {.arena = build->arena};
     CopyVector copies = {0};
-    const char *overlay = scratch_file(build, ".yaml");
+
     for (int round = 0; round < MAX_ROUNDS; round++) {
         MarkVector marks = find_marks(build, source, flags.words);
         if (marks.count == 0)
@@ -158,10 +128,8 @@ StringVector mark_device_code(Build *build, const char *source) {
             if (i == 0 || compare_marks(&marks.at[i - 1], &marks.at[i]) != 0)
                 insert_mark(build->arena, copy_of(build->arena, &copies, marks.at[i].at.file),
                             marks.at[i]);
-        if (!write_overlay(build, copies, overlay))
-            break;
-        if (round == 0)
-            ADD_WORDS(&flags, "-ivfsoverlay", overlay);
+        flags.words.count = 0;
+        add_overlay(&flags, copies);
     }
     return flags.words;
 }

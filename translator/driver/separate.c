@@ -5,6 +5,7 @@
  * A record is the unit's id and a newline. For -rdc there follow strings, each with its NUL: the
  * mark, the target, "verify" or "run", the source, each flag, and an empty one. */
 #include "translator/driver/file.h"
+#include "translator/driver/overlay.h"
 #include "translator/driver/prefix.h"
 #include "translator/driver/steps.h"
 
@@ -30,7 +31,10 @@ static void put_pending_unit(Arena *arena, FILE *stream, const Unit *unit) {
     StringVector flags = unit->import.flags;
     for (size_t i = 0; i < flags.count; i++) {
         bool is_path = i > 0 && takes_path(flags.at[i - 1]);
-        put_string(stream, is_path ? absolute_path(arena, flags.at[i]) : flags.at[i]);
+        if (strcmp(flags.at[i], "-ivfsoverlay") == 0)
+            i++; /* it ends with this process */
+        else
+            put_string(stream, is_path ? absolute_path(arena, flags.at[i]) : flags.at[i]);
     }
     put_string(stream, "");
 }
@@ -132,6 +136,8 @@ static Unit with_other_units(Arena *arena, UnitVector units, size_t index) {
             if (strcmp(other->flags.at[f], "-I") == 0)
                 ADD_WORDS(&flags, "-I", other->flags.at[f + 1]);
     }
+    for (size_t i = 0; i < units.count; i++)
+        add_chevron_overlay(&flags, units.at[i].import.source);
     unit.import.flags = flags.words;
     return unit;
 }

@@ -76,6 +76,16 @@ static Status compile_generated(Build *build, const char *text, StringVector *ob
     return run_tool(&command);
 }
 
+static const char *first_refusal(const Module *module) {
+    for (size_t i = 0; i < module->kernels.count; i++) {
+        const Kernel *kernel = module->kernels.at[i];
+        if (kernel->refusal)
+            return arena_printf(module->arena, "kernel '%s': %s", kernel->display_name,
+                                kernel->refusal);
+    }
+    return NULL;
+}
+
 Status translate_unit(Build *build, const Unit *unit, Translation *translation) {
     *translation = (Translation){.source = ""};
     if (unit->target == BUILD_REFERENCE)
@@ -85,7 +95,11 @@ Status translate_unit(Build *build, const Unit *unit, Translation *translation) 
                                 .module_symbol = module_symbol(build->arena, unit, unit->target)};
     options.passes.target = pass_target(unit->target);
     options.passes.whole_program = true;
-    return translate(build->arena, build->diag, &options, translation) ? STATUS_OK : STATUS_REFUSED;
+    if (translate(build->arena, build->diag, &options, translation))
+        return STATUS_OK;
+    if (translation->module && !build->refusal)
+        build->refusal = first_refusal(translation->module);
+    return STATUS_REFUSED;
 }
 
 static Status add_reference(Build *build, const Unit *unit, StringVector *objects) {

@@ -1,0 +1,25 @@
+/* Shows clang edited copies of the user's files, under their own names. */
+#ifndef TRANSLATOR_DRIVER_OVERLAY_H
+#define TRANSLATOR_DRIVER_OVERLAY_H
+
+#include "translator/driver/process.h"
+
+typedef struct {
+    const char *path, *text;
+} Copy;
+
+typedef VECTOR(Copy) CopyVector;
+
+/* Adds the flags that do so. They hold for as long as this process lives, and win over those of any
+ * earlier overlay. */
+void add_overlay(Command *flags, CopyVector copies);
+
+/* nvcc takes `k << <grid, block>> > (x)`, as some editors format it, and clang does not. Gives the
+ * text with each launch's chevrons closed up and all else in place, or `text` itself if they are.
+ */
+const char *close_up_chevrons(Arena *arena, const char *text);
+
+/* Adds an overlay if `source`, or a header that it finds by the -I in `flags`, needs that. */
+void add_chevron_overlay(Command *flags, const char *source);
+
+#endif
