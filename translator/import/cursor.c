@@ -268,7 +268,6 @@ typedef struct {
 
 /* Attributes come before a declaration's other children. */
 static enum CXChildVisitResult match_attribute(CXCursor cursor, CXCursor parent, void *context) {
-    (void)parent;
     AttributeSearch *search = context;
     bool matches = cursor.kind == search->kind;
     if (cursor.kind == CXCursor_AnnotateAttr) {
@@ -278,7 +277,9 @@ static enum CXChildVisitResult match_attribute(CXCursor cursor, CXCursor parent,
     }
     if (matches)
         search->found = cursor;
-    return matches || !clang_isAttribute(cursor.kind) ? CXChildVisit_Break : CXChildVisit_Continue;
+    /* Attributes come first, or after a template's parameters. */
+    bool may_follow = clang_isAttribute(cursor.kind) || parent.kind == CXCursor_FunctionTemplate;
+    return !matches && may_follow ? CXChildVisit_Continue : CXChildVisit_Break;
 }
 
 static CXCursor find_attribute(CXCursor declaration, enum CXCursorKind kind, const char *text) {
