@@ -57,7 +57,9 @@ def test_mapper_messages_and_counters(cudac2c, tmp_path):
 
     def launch(shape, *options):
         command = [cudac2c, "sim", tmp_path / "shapes.elf", *options]
-        return subprocess.run(command, input=f"{shape} ", capture_output=True, text=True, timeout=60)
+        return subprocess.run(
+            command, input=f"{shape} ", capture_output=True, text=True, timeout=60
+        )
 
     for shape, message in REFUSED_SHAPES.items():
         result = launch(shape)

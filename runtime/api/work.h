@@ -40,15 +40,15 @@ cudaError_t cudac2c_make_copy(Work *work, const struct cudaMemcpy3DParms *copy);
 cudaError_t cudac2c_make_linear_copy(Work *work, void *to, const void *from, size_t bytes,
                                      enum cudaMemcpyKind kind);
 cudaError_t cudac2c_make_fill(Work *work, const struct cudaMemsetParams *fill);
-cudaError_t cudac2c_make_launch(Work *work, const struct cudaKernelNodeParams *launch);
+cudaError_t cudac2c_make_launch(Work *work, const struct cudaKernelNodeParams *request);
 
 void cudac2c_do_copy(const CopyWork *copy);
 void cudac2c_do_fill(const FillWork *fill);
-void cudac2c_do_launch(const LaunchWork *launch);
+void cudac2c_do_launch(const LaunchWork *work);
 void cudac2c_do_work(const Work *work);
 
 /* A copy of a launch's arguments that outlives the call. It is one block, for free(). */
-void **cudac2c_copy_arguments(const LaunchWork *launch);
+void **cudac2c_copy_arguments(const LaunchWork *work);
 
 /* Does the work now, or adds it to the graph that the stream is capturing. */
 cudaError_t cudac2c_submit(cudaStream_t stream, const Work *work);

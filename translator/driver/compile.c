@@ -100,6 +100,7 @@ Status compile_source(Build *build, Input source, StringVector extra, StringVect
     } else {
         TRY_STEP(compile_both_sides(build, &unit, &host, objects));
     }
+    TRY_STEP(register_before_constructors(build, object));
     return check_local_types(build, source.text, object);
 }
 

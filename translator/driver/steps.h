@@ -43,8 +43,8 @@ Status compile_verifier(Build *build, StringVector *objects);
 Status write_unit_record(Build *build, const Unit *unit, const char *path);
 /* Makes a host object from clang's -fgpu-rdc register with our runtime. */
 Status adapt_separate_object(Build *build, const char *object, const char *record);
-/* Compiles the units that `files`, objects and archives, record and do not yet have. */
-Status link_device_code(Build *build, StringVector files, StringVector *objects);
+/* Compiles the units that `paths`, objects and archives, record and do not yet have. */
+Status link_device_code(Build *build, StringVector paths, StringVector *objects);
 
 /* riscv.c */
 /* Builds translated kernels, and gives C that defines their executable as cudac2c_executable. */
@@ -56,6 +56,9 @@ Status link_nocl(Build *build, InputVector inputs, const char *output);
 bool mentions_fcuda(Arena *arena, const char *path);
 /* The flags that make clang take the FCUDA kernel files in `source` as CUDA; none if it does. */
 StringVector mark_device_code(Build *build, const char *source);
+
+/* startup.c. Edits a host object. */
+Status register_before_constructors(Build *build, const char *path);
 
 /* numbering.c. Refuses a file whose launches could be bound to the wrong kernels. */
 Status check_local_types(Build *build, const char *source, const char *host_object);

@@ -170,6 +170,16 @@ static void test_variables() {
     EXPECT(value == 41 + 2 + 4 && managed_total == 21);
 }
 
+// Kernels and variables are ready for a global's constructor.
+static struct Early {
+    Early() {
+        use_variables<<<1, 1>>>();
+        OK(cudaDeviceSynchronize());
+        EXPECT(managed_total == 21);
+        OK(cudaDeviceReset());
+    }
+} early;
+
 int main() {
     test_linear();
     test_host_visible();
