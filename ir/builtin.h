@@ -47,6 +47,7 @@ typedef enum {
     BUILTIN_TRAP,
     BUILTIN_CLOCK,
     BUILTIN_MATH,
+    BUILTIN_NATIVE, /* a target's own function, which only its passes call; not in the table */
 } BuiltinOp;
 
 typedef struct {

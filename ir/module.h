@@ -77,6 +77,12 @@ typedef struct {
     const char *fact, *cause, *remedy;
 } Remark;
 
+/* One call of NoCL's allocator for shared memory. */
+typedef struct {
+    uint64_t padding; /* the bytes to skip first */
+    uint64_t count;   /* of elements; 0 for dynamic shared memory */
+} SharedMember;
+
 struct Kernel {
     Function *function;
     const char *symbol;          /* mangled */
@@ -105,6 +111,9 @@ struct Kernel {
     bool blocks_communicate;  /* likewise through global memory, so blocks must not overlap */
     bool takes_locks;         /* a thread may spin until another, or itself, releases a lock */
     bool uses_dynamic_shared;
+    Var *dynamic_shared;                 /* its own copy of the module's */
+    bool runs_in_warps;                  /* its threads are never serialized */
+    VECTOR(SharedMember) shared_members; /* simt: one for each of its last parameters */
     bool is_lanes; /* no kernel of the user's, but a group of lanes, serialized as if a block */
     bool numbers_blocks; /* in 32 bits, to deal them to cores or stages */
     bool keeps_pointers; /* its pointers are C's, not objects and offsets: not synthesizable */

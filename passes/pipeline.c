@@ -10,6 +10,7 @@
 #include "passes/inline/inline.h"
 #include "passes/memory/memory.h"
 #include "passes/serialize/serialize.h"
+#include "passes/simt/simt.h"
 #include "passes/sync/sync.h"
 #include "passes/tasks/tasks.h"
 
@@ -46,8 +47,34 @@ static const Pass PIPELINE[] = {
     {"declare", NULL, finish_functions},
 };
 
+static const Pass SIMT_PIPELINE[] = {
+    {"bound", bound_block},
+    {"inline", inline_calls}, /* gives: shared variables only in the kernel's body */
+    {"normalize", normalize_kernel},
+    {"advance", advance_fixed_bursts},
+    {"dissolve", dissolve_tasks},
+    {"globals", NULL, pass_globals},
+    {"markers", NULL, place_markers},
+    {"members", gather_members},
+    {"layout", NULL, keep_host_layout},
+    {"declare", NULL, finish_functions},
+};
+
+static bool is_in_main_pipeline(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(PIPELINE); i++)
+        if (strcmp(PIPELINE[i].name, name) == 0)
+            return true;
+    return false;
+}
+
 const char *pass_name(size_t index) {
-    return index < COUNT_OF(PIPELINE) ? PIPELINE[index].name : NULL;
+    if (index < COUNT_OF(PIPELINE))
+        return PIPELINE[index].name;
+    index -= COUNT_OF(PIPELINE);
+    for (size_t i = 0; i < COUNT_OF(SIMT_PIPELINE); i++)
+        if (!is_in_main_pipeline(SIMT_PIPELINE[i].name) && index-- == 0)
+            return SIMT_PIPELINE[i].name;
+    return NULL;
 }
 
 /* Broken IR could still print as C, so every build checks. */
@@ -82,8 +109,9 @@ static void run_pass(Module *module, const Pass *pass, const PassOptions *option
 }
 
 void run_passes(Module *module, const PassOptions *options) {
-    for (size_t i = 0; i < COUNT_OF(PIPELINE); i++) {
-        const Pass *pass = &PIPELINE[i];
+    bool is_simt = options->target == TARGET_SIMT;
+    for (size_t i = 0; i < (is_simt ? COUNT_OF(SIMT_PIPELINE) : COUNT_OF(PIPELINE)); i++) {
+        const Pass *pass = is_simt ? &SIMT_PIPELINE[i] : &PIPELINE[i];
         if (!pass->is_for_hardware || options->target == TARGET_HLS)
             run_pass(module, pass, options);
         if (options->dump_after && strcmp(options->dump_after, pass->name) == 0)

@@ -13,6 +13,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 TARGETS = ("reference", "cpu", "hls")
+KNOWN_TARGETS = (*TARGETS, "simt")
 HANG_SECONDS = 300
 
 STRICT = ("-Wall", "-Wvla", "-Werror", "-Wno-unknown-pragmas", "-Wno-unused-label")
@@ -101,8 +102,8 @@ def find_cases(folder: str, default_targets: tuple[str, ...]) -> list[Case]:
         opening = "\n".join(itertools.takewhile(lambda line: line.startswith("//"), lines))
         settings = dict(re.findall(r"^// (targets|flags): (.*)$", opening, re.MULTILINE))
         targets = tuple(settings.get("targets", "").replace(",", " ").split()) or default_targets
-        if not set(targets) <= set(TARGETS):
-            raise ValueError(f"{path}: the targets must be among {TARGETS}")
+        if not set(targets) <= set(KNOWN_TARGETS):
+            raise ValueError(f"{path}: the targets must be among {KNOWN_TARGETS}")
         name = str(path.relative_to(top).with_suffix(""))
         cases.append(Case(path, name, targets, tuple(shlex.split(settings.get("flags", "")))))
     return cases

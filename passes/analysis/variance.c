@@ -22,6 +22,8 @@ unsigned var_variance(const Variance *variance, const Var *var) {
     for (int axis = 0; axis < AXES; axis++)
         if (var == variance->module->thread_index[axis])
             return 1u << axis;
+    if (var->storage == STORAGE_PARAMETER && variance->kernel->runs_in_warps)
+        return variance->kernel->function->role == ROLE_KERNEL ? UNIFORM : VARIES_ANYHOW;
     return var->storage == STORAGE_LOCAL ? VARIES_ANYHOW : UNIFORM;
 }
 
@@ -122,6 +124,7 @@ static bool strands_threads(const Divergence *divergence, const Place *jump) {
 static void spread(Variance *variance, const Divergence *divergence) {
     /* With no barrier inside, it all runs in one thread loop, where nothing can be shared. */
     bool in_one_loop =
+        !variance->kernel->runs_in_warps &&
         variance->syncs_before[divergence->last] == variance->syncs_before[divergence->first + 1];
     for (size_t index = divergence->first; index <= divergence->last; index++) {
         Place *place = variance->flow->nodes.at[index]->place;

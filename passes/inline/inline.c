@@ -73,6 +73,7 @@ static Var *own_shared(const Builder *b, Kernel *kernel, const Var *var) {
         uint64_t words = (kernel->bound.shared_bytes + word->size - 1) / word->size;
         copy->type = type_array(&b->module->types, word, words ? words : 1);
         kernel->uses_dynamic_shared = true;
+        kernel->dynamic_shared = copy;
     } else {
         kernel->static_shared_bytes += var->type->size;
     }

@@ -77,7 +77,7 @@ static void fit_fcuda_hosts(Module *module, Kernel *kernel) {
 static uint32_t shared_bound(const Kernel *kernel, const PassOptions *options) {
     if (options->has_shared_bytes)
         return options->shared_bytes;
-    if (options->target == TARGET_CPU)
+    if (options->target != TARGET_HLS)
         return CUDA_MAX_SHARED_BYTES;
     return kernel->shared_bytes_are_constant ? kernel->launched.shared_bytes
                                              : CUDA_DEFAULT_SHARED_BYTES;

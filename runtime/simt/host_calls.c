@@ -1,5 +1,6 @@
 #include "runtime/simt/host_calls.h"
 
+#include "cudac2c/simt/host_calls.h"
 #include "runtime/api/call.h"
 #include "runtime/cpu/execute.h"
 #include "runtime/simt/window.h"
@@ -7,7 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CUDAC2C_HOST_PRINTF = 1, CUDAC2C_HOST_ABORT, CUDAC2C_HOST_MALLOC, CUDAC2C_HOST_FREE };
 enum { CALL_NUMBER = 7, MAX_CONVERSION = 32, MAX_DIGITS = 12 };
 
 typedef struct {

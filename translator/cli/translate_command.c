@@ -49,13 +49,16 @@ static Status check_not_read(const char *output, StringVector read) {
 static Status name_outputs(const Options *options, OutputFile *files, size_t count) {
     Arena *arena = options->build.arena;
     const char *output = options->output, *rules = options->dependencies.file;
+    bool is_nocl = options->build.target == BUILD_SIMT; /* which is C++, and has no header */
     if (!output)
-        output = with_extension(arena, base_name(options->inputs.at[0].text), ".c");
+        output =
+            with_extension(arena, base_name(options->inputs.at[0].text), is_nocl ? ".cpp" : ".c");
     if (strpbrk(base_name(output), "\"\\\n") || strcmp(output, "-") == 0)
         return fail(STATUS_USAGE, "'%s' cannot name a C file and its header", output);
     bool is_discarded = strcmp(output, "/dev/null") == 0;
     files[SOURCE_FILE].path = output;
-    files[HEADER_FILE].path = is_discarded ? output : with_extension(arena, output, ".h");
+    files[HEADER_FILE].path =
+        is_discarded || is_nocl ? "/dev/null" : with_extension(arena, output, ".h");
     files[DEPENDENCY_FILE].path = rules ? rules : with_extension(arena, output, ".d");
     for (size_t i = 0; i < count; i++) {
         TRY_STEP(check_output(options, files[i].path));
@@ -88,7 +91,7 @@ int translate_command(Options *options) {
     for (size_t i = 0; i < count; i++)
         TRY_STEP(check_not_read(files[i].path, read));
     files[SOURCE_FILE].contents = text_contents(result.source);
-    files[HEADER_FILE].contents = text_contents(result.header);
+    files[HEADER_FILE].contents = text_contents(result.header ? result.header : "");
     if (count > DEPENDENCY_FILE)
         files[DEPENDENCY_FILE].contents =
             text_contents(make_rule(options, files[SOURCE_FILE].path, read));

@@ -1,5 +1,5 @@
 /* Spells calls: of the output's own functions, of the C library, and of the compiler's atomics. */
-#include "translator/emit/emitter.h"
+#include "translator/emit/nocl.h"
 
 #include <assert.h>
 #include <string.h>
@@ -200,6 +200,8 @@ static const char *atomic_call(Emitter *em, const Expr *call) {
 const char *call_text(Emitter *em, Expr *call) {
     if (call->call.function)
         return plain_call(em, map_get(&em->name_of, call->call.function), call);
+    if (em->is_nocl)
+        return nocl_call_text(em, call);
     switch (call->call.builtin->op) {
     case BUILTIN_MATH:
         return math_call(em, call);
@@ -247,6 +249,7 @@ const char *call_text(Emitter *em, Expr *call) {
     case BUILTIN_SHUFFLE:
     case BUILTIN_BITCAST:
     case BUILTIN_TEXTURE:
+    case BUILTIN_NATIVE:
         break;
     }
     assert(!"the passes leave no synchronizing call, bitcast or texture handle");

@@ -2,7 +2,7 @@
  * turned out to need in front of them. */
 #include "translator/emit/emit.h"
 
-#include "translator/emit/emitter.h"
+#include "translator/emit/nocl.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -140,8 +140,11 @@ static const char *source_file(Emitter *em) {
     print_constants(em, &constants);
     if (em->is_fcuda)
         print_user_includes(em->module, &file);
-    print_includes(&file, em->includes);
-    if (em->options->module_symbol)
+    if (em->is_nocl)
+        print_nocl_prelude(em, &file);
+    else
+        print_includes(&file, em->includes);
+    if (em->options->module_symbol && !em->is_nocl)
         text_directive(&file, "#include <cudac2c/module.h>");
     const Text *sections[] = {&em->interface, &em->types,   &em->aliases, &constants,
                               &em->variables, &em->support, &em->code};
@@ -213,13 +216,32 @@ static void print_functions(Emitter *em, FunctionVector functions) {
         if (functions.at[i]->is_recursive)
             text_line(&em->code, "%s;", prototype_text(em, functions.at[i]));
     for (size_t i = 0; i < functions.count; i++)
-        print_function(em, functions.at[i]);
+        if (em->is_nocl && is_entry(functions.at[i]))
+            print_nocl_class(em, functions.at[i]);
+        else
+            print_function(em, functions.at[i]);
+}
+
+static const char *nocl_file(Module *module, const TranslateOptions *options) {
+    Emitter em = new_emitter(module, options);
+    start_nocl(&em);
+    FunctionVector entries = entries_of(module), functions = prepare_functions(&em, entries);
+    find_puns(&em, entries);
+    print_functions(&em, functions);
+    if (options->module_symbol)
+        print_nocl_entries(&em);
+    return source_file(&em);
 }
 
 Translation emit_c(Module *module, const TranslateOptions *options) {
     Emitter em = new_emitter(module, options);
     Translation translation = {.module = module};
-    FunctionVector entries = entries_of(module), launchers = {0};
+    bool is_simt = options->passes.target == TARGET_SIMT;
+    if (is_simt && !options->module_symbol)
+        return (Translation){.source = nocl_file(module, options), .module = module};
+    /* On simt, the host's file has only the tables. */
+    translation.device_source = is_simt ? nocl_file(module, options) : NULL;
+    FunctionVector entries = is_simt ? (FunctionVector){0} : entries_of(module), launchers = {0};
     Glue *glue = options->module_symbol ? make_launchers(&em, &launchers) : NULL;
     FunctionVector functions = prepare_functions(&em, glue ? launchers : entries);
     if (!glue && !em.is_fcuda) {

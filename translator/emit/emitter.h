@@ -38,6 +38,8 @@ typedef struct {
     const TranslateOptions *options;
     const Dialect *dialect; /* NULL on cpu */
     bool is_fcuda;
+    bool is_nocl, has_converged; /* the second: whether CONVERGED is used */
+    const char *extension;       /* the first thing used that SIMTight lacks, or NULL */
 
     Names *names;
     Map name_of; /* Var, Function, Label, Type or Field => its identifier */
@@ -126,6 +128,9 @@ const char *variable_declarator(Emitter *em, const Var *var, const char *name);
 
 /* function.c */
 
+/* Opens the function's scope, and gives its parameters' names. */
+StringVector enter_function(Emitter *em, const Function *function);
+void leave_function(Emitter *em);
 void print_function(Emitter *em, const Function *function);
 const char *prototype_text(Emitter *em, const Function *function);
 const char *variable_name(Emitter *em, Var *var);

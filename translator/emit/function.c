@@ -80,8 +80,7 @@ static bool prepare_stmt(Stmt *stmt, void *context) {
     return true;
 }
 
-/* Opens the function's scope, and gives its parameters' names. */
-static StringVector enter_function(Emitter *em, const Function *function) {
+StringVector enter_function(Emitter *em, const Function *function) {
     em->function = function;
     em->has_goto = false;
     visit_stmts(function->body, (Visitor){prepare_stmt, keep_visible, em});
@@ -94,7 +93,7 @@ static StringVector enter_function(Emitter *em, const Function *function) {
     return names;
 }
 
-static void leave_function(Emitter *em) {
+void leave_function(Emitter *em) {
     names_close_function(em->names);
     em->function = NULL;
 }

@@ -183,7 +183,7 @@ Glue *make_launchers(Emitter *em, FunctionVector *launchers) {
             add_slot(em, &b, glue, module->globals.at[i]);
     for (size_t i = 0; i < module->kernels.count; i++) {
         const Kernel *kernel = module->kernels.at[i];
-        if (kernel->refusal)
+        if (kernel->refusal || em->options->passes.target == TARGET_SIMT)
             continue;
         Function *launcher = make_launcher(em, glue, kernel);
         map_put(&glue->launchers, kernel, launcher);
@@ -279,6 +279,8 @@ static const char *variable_row(Emitter *em, Glue *glue, Layouts *layouts, const
 }
 
 void print_module(Emitter *em, Glue *glue) {
+    static const char *const TARGET_NAMES[] = {
+        [TARGET_HLS] = "hls", [TARGET_CPU] = "cpu", [TARGET_SIMT] = "simt"};
     const Module *module = em->module;
     Layouts *layouts = layouts_create(em->arena, name_global(em->names, "layouts"));
     Text tables = {em->arena};
@@ -299,7 +301,7 @@ void print_module(Emitter *em, Glue *glue) {
     text_line(&em->code,
               "const Cudac2cModule %s = {" GROUP "\"%s\"," BREAK "%s," BREAK "%s," BREAK "%s," BREAK
               "%s" END_GROUP "};",
-              em->options->module_symbol, em->dialect ? "hls" : "cpu", quoted(em, module->source),
-              kernel_table, variable_table,
+              em->options->module_symbol, TARGET_NAMES[em->options->passes.target],
+              quoted(em, module->source), kernel_table, variable_table,
               glue->initializer ? (const char *)map_get(&em->name_of, glue->initializer) : "NULL");
 }

@@ -1,0 +1,32 @@
+/* From one CUDA thread's code to one SIMTight thread's. The passes are in the order of running. */
+#ifndef PASSES_SIMT_SIMT_H
+#define PASSES_SIMT_SIMT_H
+
+#include "ir/build.h"
+#include "passes/options.h"
+
+/* What these passes call. The emitter's headers or NoCL's define them. */
+extern const Builtin NOCL_PUSH, NOCL_POP, NOCL_CONVERGE;
+extern const Builtin NOCL_CONVERGED;    /* (condition), computed between a push and a pop */
+extern const Builtin NOCL_HOST_ADDRESS; /* (pointer), as the host's 64 bits */
+
+/* Gives: no task or burst, but the barriers and guards that they mean. */
+KernelPass dissolve_tasks;
+
+/* Needs: normalize_kernel and pass_globals.
+ * Gives: pushes and pops round all code in which a warp can diverge. They balance within each
+ * function, so its `effects` leave them out, and must not be updated afterwards. */
+void place_markers(Module *module, const PassOptions *options);
+
+/* Needs: pass_globals. Gives: the kernel is its own entry, and its parameters are the members of
+ * its class. The last of them point to its shared variables, as `shared_members` says. */
+KernelPass gather_members;
+
+/* Gives: memory has the host's layout on a 32-bit core. A pointer in memory is a 64-bit integer,
+ * and `char` is signed. */
+void keep_host_layout(Module *module, const PassOptions *options);
+
+/* Every function that a kernel which is not refused can reach, callees first. */
+FunctionVector live_functions(Module *module);
+
+#endif
