@@ -140,10 +140,10 @@ def program(seed):
     return f"{kernels}{alone}int main() {{ return verdict({checks}); }}\n"
 
 
-@pytest.mark.parametrize("target", ["cpu", "hls"])
+@pytest.mark.parametrize("target", ["cpu", "hls", "hls --hls bambu -O0"])
 @pytest.mark.parametrize("seed", range(int(os.environ.get("CUDAC2C_SEEDS", "3"))))
 def test_agrees_with_lone_threads(cudac2c, seed, target, tmp_path):
     source = tmp_path / "random.cu"
     source.write_text(program(seed))
     include = ROOT / "tests" / "programs" / "barriers"
-    assert_passed(cudac2c("run", source, "-I", include, "--target", target))
+    assert_passed(cudac2c("run", source, "-I", include, "--target", *target.split()))

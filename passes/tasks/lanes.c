@@ -5,6 +5,7 @@
  * and the remaining threads then run alone. */
 #include "ir/query.h"
 #include "passes/analysis/uses.h"
+#include "passes/spread/spread.h"
 #include "passes/tasks/jam.h"
 #include "passes/tasks/schedule.h"
 #include "passes/tasks/tasks.h"
@@ -187,5 +188,9 @@ static void expand_list(Expander e, StmtList *list) {
 }
 
 void expand_thread_loops(Module *module, Kernel *kernel, const PassOptions *options) {
-    expand_list((Expander){module, kernel, options->target == TARGET_HLS}, &kernel->function->body);
+    if (options->target == TARGET_HLS && options->hls_tool == TOOL_BAMBU)
+        spread_thread_loops(module, kernel, options);
+    else
+        expand_list((Expander){module, kernel, options->target == TARGET_HLS},
+                    &kernel->function->body);
 }

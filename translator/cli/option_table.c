@@ -43,6 +43,7 @@ APPLY(set_switch) {
     options->wants_version |= equals(name, "--version");
     options->build.is_verbose |= equals(name, "--verbose");
     options->build.verifies |= equals(name, "--verify");
+    options->build.passes.exact_block |= equals(name, "--exact-block");
     options->build.passes.no_alias |= equals(name, "--no-alias");
     options->wants_json |= equals(name, "--json");
     options->dependencies.has_phony_targets |= equals(name, "-MP");
@@ -387,6 +388,7 @@ static const Option OPTIONS[] = {
     {"--version -V", NO_VALUE, EVERY, set_switch},
     {"--verbose -v", NO_VALUE, PROGRAMS, set_switch},
     {"--verify", NO_VALUE, CC, set_switch},
+    {"--exact-block", NO_VALUE, SOURCES, set_switch},
     {"--no-alias", NO_VALUE, SOURCES, set_switch},
     {"--target", VALUE, SOURCES & ~ESTIMATORS, set_target},
     {"--hls", VALUE, SOURCES, set_hls_tool},

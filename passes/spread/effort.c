@@ -1,0 +1,184 @@
+/* Chooses how many copies of a body are worth their area, and which arrays need banks to feed them.
+ *
+ * Area is counted in 32-bit multipliers, of three DSP blocks each. The budget is what an xc7z020,
+ * with 220 blocks, has left after addresses. */
+#include "passes/analysis/loops.h"
+#include "passes/spread/group.h"
+
+enum {
+    BUDGET = 64,
+    FLOAT_OPERATION = 2,
+    DIVISION = 6,
+    MATH_FUNCTION = 16,
+    UNSHARED = 8, /* a longer body takes many cycles, which share its operators */
+    SHARING = 4,
+    MAX_NODES = 2400, /* of all the copies; the tool's run time grows faster than this */
+    MAX_KERNEL_NODES = 8000,
+    MAX_UNROLLING = 16,
+    PORTS = 2, /* of an on-chip memory */
+};
+
+typedef struct {
+    uint64_t area, nodes;
+    bool calls_loop;
+} Effort;
+
+static unsigned operator_area(const Expr *expr) {
+    if (expr->kind == EXPR_CALL)
+        return expr->call.builtin ? MATH_FUNCTION : 0;
+    if (expr->kind != EXPR_BINARY || expr->binary.op > OP_REM || !type_is_arithmetic(expr->type))
+        return 0;
+    unsigned words = (unsigned)expr->type->size / 4;
+    bool divides = expr->binary.op >= OP_DIV;
+    if (expr->type->kind == TYPE_FLOAT)
+        return words * (divides ? DIVISION : FLOAT_OPERATION);
+    if (expr->binary.right->kind == EXPR_INT || expr->binary.left->kind == EXPR_INT)
+        return divides && expr->binary.right->kind == EXPR_INT &&
+               (expr->binary.right->integer.value & (expr->binary.right->integer.value - 1));
+    return words * words * (divides ? DIVISION : expr->binary.op == OP_MUL);
+}
+
+static bool trips_of(const Group *group, StmtList list, Stmt *loop, uint64_t *trips) {
+    Counting counting;
+    return is_counting_loop(group->module->arena, list, loop, &counting) &&
+           constant_trips(&counting, trips) && *trips;
+}
+
+static Effort list_effort(const Group *group, StmtList list, bool counts_all);
+
+/* What all lanes share is computed once, so it counts only with `counts_all`. */
+static void add_effort(const Group *group, const Expr *expr, bool counts_all, Effort *effort) {
+    if (!counts_all && !differs_by_lane(group, expr))
+        return;
+    effort->nodes++;
+    effort->area += operator_area(expr);
+    if (expr->kind == EXPR_CALL && expr->call.function) {
+        Effort callee = list_effort(group, expr->call.function->body, true);
+        effort->area += callee.area;
+        effort->nodes += callee.nodes;
+        effort->calls_loop |= callee.calls_loop;
+    }
+    for (size_t i = 0, count = expr_operand_count(expr); i < count; i++)
+        add_effort(group, expr_operand(expr, i), counts_all, effort);
+}
+
+static uint64_t copies_of(const Group *group, StmtList list, Stmt *stmt) {
+    uint64_t trips;
+    unsigned unroll = stmt->kind == STMT_LOOP ? stmt->loop.hints.unroll : 0;
+    if (unroll != UNROLL_FULLY)
+        return unroll ? unroll : 1;
+    return trips_of(group, list, stmt, &trips) && trips < MAX_NODES ? trips : 1;
+}
+
+static Effort list_effort(const Group *group, StmtList list, bool counts_all) {
+    Effort effort = {0};
+    FOR_STMTS(stmt, list) {
+        Expr **slots[MAX_STMT_PARTS];
+        for (size_t i = 0, count = stmt_exprs(stmt, slots); i < count; i++)
+            add_effort(group, *slots[i], counts_all, &effort);
+        effort.calls_loop |= counts_all && stmt->kind == STMT_LOOP;
+        StmtList *lists[MAX_STMT_PARTS];
+        for (size_t i = 0, count = stmt_lists(stmt, lists); i < count; i++) {
+            Effort inner = list_effort(group, *lists[i], counts_all);
+            effort.area += inner.area * copies_of(group, list, stmt);
+            effort.nodes += inner.nodes * copies_of(group, list, stmt);
+            effort.calls_loop |= inner.calls_loop;
+        }
+    }
+    return effort;
+}
+
+static uint64_t affordable_copies(Effort effort) {
+    uint64_t area =
+        effort.area <= UNSHARED ? effort.area : UNSHARED + (effort.area - UNSHARED) / SHARING;
+    uint64_t by_area = BUDGET / (area ? area : 1), by_size = MAX_NODES / (effort.nodes + 1);
+    return effort.calls_loop ? 1 : by_area < by_size ? by_area : by_size;
+}
+
+unsigned affordable_lanes(const Group *group) {
+    uint64_t lanes = affordable_copies(list_effort(group, group->body, false));
+    return lanes < 1 ? 1 : lanes > MAX_LANES ? MAX_LANES : (unsigned)lanes;
+}
+
+static bool count_node(Expr *expr, void *count) {
+    (void)expr;
+    ++*(uint64_t *)count;
+    return true;
+}
+
+unsigned lanes_within_size(StmtList kernel_body) {
+    uint64_t nodes = 1;
+    visit_stmts(kernel_body, (Visitor){NULL, count_node, &nodes});
+    return nodes < MAX_KERNEL_NODES ? (unsigned)(MAX_KERNEL_NODES / nodes) : 1;
+}
+
+static bool holds_loop(StmtList list) {
+    FOR_STMTS(stmt, list)
+        if (contains_kind(stmt, STMT_LOOP))
+            return true;
+    return false;
+}
+
+static unsigned unrolling_of(const Group *group, const Place *place, unsigned lanes,
+                             unsigned asked) {
+    Stmt *loop = place->stmt;
+    uint64_t trips;
+    if (holds_loop(loop->body) || !trips_of(group, *place->list, loop, &trips))
+        return 1;
+    uint64_t factor = affordable_copies(list_effort(group, loop->body, lanes == 1)) / lanes;
+    factor = asked ? asked : factor < MAX_UNROLLING ? factor : MAX_UNROLLING;
+    while (factor > 1 && trips % factor)
+        factor--;
+    return factor ? (unsigned)factor : 1;
+}
+
+void choose_unrolling(const Group *group, unsigned lanes, unsigned asked) {
+    for (size_t i = 0; i < group->flow->places.count; i++) {
+        const Place *place = group->flow->places.at[i];
+        if (place->stmt->kind == STMT_LOOP && !place->stmt->loop.hints.unroll)
+            place->stmt->loop.hints.unroll = unrolling_of(group, place, lanes, asked);
+    }
+}
+
+typedef struct {
+    const Group *group;
+    unsigned banks;
+} Demand;
+
+static bool ask_of_dimension(Expr *expr, void *context) {
+    const Demand *demand = context;
+    if (expr->kind != EXPR_INDEX || !differs_by_lane(demand->group, expr->index.index))
+        return true;
+    int dimension = 0;
+    const Expr *base = expr->index.base;
+    for (; base->kind == EXPR_INDEX; base = base->index.base)
+        dimension++;
+    if (base->kind == EXPR_VAR && base->type->kind == TYPE_ARRAY &&
+        dimension < MAX_BANKED_DIMENSIONS &&
+        (base->var->storage == STORAGE_SHARED || base->var->is_slots) &&
+        base->var->banks[dimension].factor < demand->banks)
+        base->var->banks[dimension] = (Banking){BANK_CYCLIC, demand->banks};
+    return true;
+}
+
+static bool find_off_chip(Expr *expr, void *found) {
+    *(bool *)found |= expr->kind == EXPR_INDEX && !is_on_chip_element(expr);
+    return true;
+}
+
+/* Inner loops get a bank for each lane. Other code gets fewer, and none if it waits for the
+ * memory off chip anyway. */
+void ask_for_banks(const Group *group, unsigned banks) {
+    bool goes_off_chip = false;
+    visit_stmts(group->body, (Visitor){NULL, find_off_chip, &goes_off_chip});
+    for (size_t i = 0; i < group->flow->places.count; i++) {
+        const Place *place = group->flow->places.at[i];
+        Demand demand = {group, enclosing(place, STMT_LOOP) ? banks
+                                : goes_off_chip             ? 0
+                                                            : banks / PORTS};
+        Expr **slots[MAX_STMT_PARTS];
+        for (size_t k = 0, count = stmt_exprs(place->stmt, slots); k < count && demand.banks > 1;
+             k++)
+            visit_expr(*slots[k], (Visitor){NULL, ask_of_dimension, &demand});
+    }
+}

@@ -1,0 +1,44 @@
+"""`--hls bambu` writes lanes and banks out as plain C. That must not change any result."""
+
+import re
+
+import pytest
+
+from harness import ROOT, assert_passed, assert_synthesizable
+
+BAMBU = ("--target", "hls", "--hls", "bambu")
+SANITIZERS = (
+    "-Xcompiler",
+    "-fsanitize=address,undefined",
+    "-Xcompiler",
+    "-fno-sanitize-recover=all",
+)
+BENCHMARKS = ROOT / "benchmarks"
+
+
+def without_pragmas(path):
+    return re.sub(r"(?m)^\s*#pragma FCUDA.*$", "", path.read_text())
+
+
+def test_lanes_touch_only_what_their_threads_would(cudac2c):
+    program = ROOT / "tests" / "programs" / "spread" / "lanes.cu"
+    assert_passed(cudac2c("run", program, *BAMBU, *SANITIZERS))
+
+
+@pytest.mark.parametrize("name", ["convolution", "edit_distance", "stencil"])
+def test_benchmark_passes_without_its_pragmas(cudac2c, tmp_path, name):
+    (tmp_path / "plain.cu").write_text(without_pragmas(BENCHMARKS / f"{name}.cu"))
+    assert_passed(cudac2c("run", "plain.cu", "-O0", "-I", BENCHMARKS, *BAMBU))
+
+
+@pytest.mark.parametrize("has_pragmas", [True, False])
+def test_matrix_product_is_in_bambus_dialect(cudac2c, tmp_path, has_pragmas):
+    source = BENCHMARKS / "matmul.cu"
+    (tmp_path / "k.cu").write_text(source.read_text() if has_pragmas else without_pragmas(source))
+    result = cudac2c("k.cu", "-o", "k.c", "-I", BENCHMARKS, *BAMBU)
+    assert result.returncode == 0, str(result)
+    assert_synthesizable(tmp_path / "k.c")
+    text = (tmp_path / "k.c").read_text()
+    assert "memcpy" not in text
+    assert set(re.findall(r"#pragma HLS (\w+)", text)) <= {"inline"}
+    assert ("Bs_bank15[" in text) == (not has_pragmas)
