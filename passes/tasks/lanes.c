@@ -2,7 +2,8 @@
  *
  * `unroll=U` runs U neighbours along y (or x, in a flat block) side by side. Straight code idles
  * the lanes that are past the edge of the block. Lanes that share a loop run in full groups only,
- * and the remaining threads then run alone. */
+ * and the remaining threads then run alone. Where the user asks for nothing, only lanes that share
+ * a loop are worth having. */
 #include "ir/query.h"
 #include "passes/analysis/uses.h"
 #include "passes/spread/spread.h"
@@ -40,12 +41,19 @@ static int lane_axis(const Expander *e) {
     return e->kernel->bound.extent[1] > 1;
 }
 
+static bool is_ours_to_tune(const Expander *e) {
+    return !e->task || (e->task->is_inferred && e->task->unroll == 1);
+}
+
 static unsigned lane_count(const Expander *e, const Stmt *threads) {
     /* A burst is as fast as its port, however many lanes ask. */
-    if (!e->task || !e->for_hardware || threads->threads.is_burst)
+    if (!e->for_hardware || threads->threads.is_burst)
         return 1;
+    unsigned lanes = !is_ours_to_tune(e)       ? e->task->unroll
+                     : e->kernel->tuning.lanes ? e->kernel->tuning.lanes
+                                               : lanes_to_hide_latency(e->module, threads->body);
     uint32_t extent = e->kernel->bound.extent[lane_axis(e)];
-    return e->task->unroll < extent ? e->task->unroll : extent;
+    return lanes < extent ? lanes : extent;
 }
 
 /* The lane axis runs over [start, end) in steps of `lanes`. */
@@ -160,13 +168,20 @@ static void run_side_by_side(const Expander *e, const Builder *b, const Stmt *th
 
 static void expand_threads(const Expander *e, const Builder *b, Stmt *threads) {
     unsigned lanes = lane_count(e, threads);
+    const Var *lane = e->module->thread_index[lane_axis(e)];
+    Tuning tuning = e->kernel->tuning;
+    bool is_asked_for = !is_ours_to_tune(e) || tuning.lanes;
     if (e->task && e->for_hardware)
-        bank_split_arrays(e->module, e->task, threads->body, e->module->thread_index[lane_axis(e)]);
-    if (lanes == 1)
-        run_alone(e, b, threads, u32_expr(b, 0));
-    else if (fits_one_pipeline(e->module, threads->body, lanes) ||
-             !run_jammed(e, b, threads, lanes))
+        bank_split_arrays(e->module, e->task, threads->body, lane);
+    if (lanes > 1 && is_ours_to_tune(e))
+        bank_for_lanes(e->module, threads->body, lane, tuning.banks ? tuning.banks : lanes);
+    if (lanes > 1 && !fits_one_pipeline(e->module, threads->body, lanes) &&
+        run_jammed(e, b, threads, lanes))
+        return;
+    if (lanes > 1 && is_asked_for)
         run_side_by_side(e, b, threads, lanes);
+    else
+        run_alone(e, b, threads, u32_expr(b, 0));
 }
 
 static void expand_list(Expander e, StmtList *list) {

@@ -150,6 +150,44 @@ void pipeline_nest(Module *module, Stmt *loop) {
     }
 }
 
+typedef struct {
+    bool carries_float, goes_off_chip;
+} Stalls;
+
+static bool find_recurrence(Stmt *stmt, void *stalls) {
+    const Var *var = stmt->kind == STMT_ASSIGN ? lvalue_owner(stmt->assign.target) : NULL;
+    ((Stalls *)stalls)->carries_float |= var && stmt->assign.value->type->kind == TYPE_FLOAT &&
+                                         expr_mentions(stmt->assign.value, var);
+    return true;
+}
+
+static bool find_off_chip(Expr *expr, void *stalls) {
+    const Var *owner = lvalue_owner(expr);
+    ((Stalls *)stalls)->goes_off_chip |=
+        expr->kind == EXPR_INDEX &&
+        (!owner || owner->storage == STORAGE_PARAMETER || owner->storage == STORAGE_DEVICE);
+    return true;
+}
+
+static bool survey_loop(Stmt *stmt, void *stalls) {
+    if (stmt->kind == STMT_LOOP)
+        visit_stmts(stmt->body, (Visitor){find_recurrence, find_off_chip, stalls});
+    return stmt->kind != STMT_LOOP;
+}
+
+unsigned lanes_to_hide_latency(Module *module, StmtList body) {
+    enum { FLOAT_ADD_CYCLES = 4 }; /* at 100 MHz */
+    Stalls stalls = {0};
+    visit_stmts(body, (Visitor){survey_loop, NULL, &stalls});
+    bool helps =
+        stalls.carries_float && !stalls.goes_off_chip && !fits_one_pipeline(module, body, 1);
+    return helps ? FLOAT_ADD_CYCLES : 1;
+}
+
+void bank_for_lanes(Module *module, StmtList body, const Var *lane, unsigned banks) {
+    find_dimensions(module->arena, body, lane, bank_for_copies, &(uint64_t){banks});
+}
+
 /* The slots of a private `v` answer to `v` as well as to their own name, `v_block`. */
 static bool is_listed(const Task *task, const Var *array) {
     for (size_t i = 0; i < task->array_split.count; i++) {
