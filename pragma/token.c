@@ -23,13 +23,19 @@ static void skip_continuations(Reader *reader) {
 }
 
 static int peek(const Reader *reader) {
-    return reader->next < reader->end ? (unsigned char)*reader->next : EOF;
+    if (reader->next == reader->end)
+        return EOF;
+    /* As for clang, a carriage return alone ends a line. */
+    bool is_lone_return =
+        *reader->next == '\r' && (reader->next + 1 == reader->end || reader->next[1] != '\n');
+    return is_lone_return ? '\n' : (unsigned char)*reader->next;
 }
 
 static void advance(Reader *reader) {
     if (reader->next == reader->end)
         return;
-    bool ends_line = *reader->next++ == '\n';
+    bool ends_line = peek(reader) == '\n';
+    reader->next++;
     reader->at.line += ends_line;
     reader->at.column = ends_line ? 1 : reader->at.column + 1;
     skip_continuations(reader);

@@ -26,10 +26,10 @@
 #endif
 
 #ifndef __launch_bounds__
-#if defined(__CUDA__)
-#define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
-#elif defined(__CUDAC2C_TRANSLATE__)
+#if defined(__CUDAC2C_TRANSLATE__) /* libclang shows the arguments of annotations only */
 #define __launch_bounds__(...) __attribute__((annotate("cuda_launch_bounds", __VA_ARGS__)))
+#elif defined(__CUDA__)
+#define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
 #else
 #define __launch_bounds__(...)
 #endif

@@ -47,7 +47,8 @@ static Location next_code(Arena *arena, const SourceFile *file, size_t offset, L
         if (line.count > 0 && !token_is(line, 0, "#"))
             return line.at[0].at;
         for (size_t end = offset + used + 1; offset < end && offset < file->size; offset++)
-            at.line += file->text[offset] == '\n';
+            at.line += file->text[offset] == '\n' ||
+                       (file->text[offset] == '\r' && file->text[offset + 1] != '\n');
         at.column = 1;
     }
     return at;

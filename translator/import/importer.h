@@ -187,7 +187,7 @@ bool evaluate_text(Importer *im, const Unit *unit, const char **text, int64_t *v
 
 /* types.c */
 Type *import_type(Frame *f, CXType type);
-Type *type_for(Frame *f, CXCursor expression_or_declaration);
+Type *type_for(Frame *f, CXCursor cursor); /* of an expression or a declaration */
 Record *record_for(Frame *f, CXType type); /* of an array's elements; NULL if not a class */
 /* Whether objects must be built where they live, since copying or ending one runs code. */
 bool stays_in_place(Frame *f, CXType type);

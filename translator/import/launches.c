@@ -1,8 +1,6 @@
 /* What the host code says of each kernel's block: its <<<>>> launches and __launch_bounds__. */
 #include "translator/import/importer.h"
 
-#include <string.h>
-
 enum { MAX_INDIRECTIONS = 16 };
 
 typedef struct {
@@ -157,15 +155,16 @@ void note_launches(Importer *im, const Unit *unit, RoutineVector kernels) {
 }
 
 uint32_t launch_bounds_of(Importer *im, CXCursor kernel) {
-    static const char KEYWORD[] = "launch_bounds";
-    const char *text = printed_declaration(im->arena, kernel, PRINT_HEAD);
-    for (; (text = strstr(text, KEYWORD)); text++) {
-        const char *at = text + strlen(KEYWORD);
-        at += strspn(at, "\", ");
-        at += at == text + strlen(KEYWORD) && *at == '(';
-        int64_t threads;
-        if (evaluate_text(im, unit_of(im, kernel), &at, &threads) && (*at == ',' || *at == ')'))
-            return threads > 0 && threads <= CUDA_MAX_THREADS ? (uint32_t)threads : 0;
+    CursorVector children = children_of(im->arena, kernel);
+    for (size_t i = 0; i < children.count; i++) {
+        if (children.at[i].kind != CXCursor_AnnotateAttr ||
+            !same_text(cursor_name(im->arena, children.at[i]), "cuda_launch_bounds"))
+            continue;
+        CursorVector limits = operands_of(im->arena, children.at[i]);
+        uint32_t threads = 0;
+        if (limits.count && constant_number(&(Survey){.im = im}, limits.at[0], 0, &threads) &&
+            threads <= CUDA_MAX_THREADS)
+            return threads;
     }
     return 0;
 }

@@ -65,7 +65,8 @@ static bool changes_value(const Writes *writes, const Expr *expr) {
 }
 
 static Expr *kept_value(const Writes *writes, Expr *value) {
-    return changes_value(writes, value) ? add_temporary(&writes->f->b, "before", value) : value;
+    const char *name = writes->everything ? "value" : "before";
+    return changes_value(writes, value) ? add_temporary(&writes->f->b, name, value) : value;
 }
 
 static Expr *kept_place(const Writes *writes, Expr *place) {

@@ -85,6 +85,8 @@ static void report_diagnostic(const Importer *im, CXDiagnostic diagnostic) {
                is_launch ? "device-side launch is not supported: " : "", fact);
     if (is_launch)
         diag_note(diag, "launch the kernel from the host");
+    if (strstr(fact, "byte order mark"))
+        diag_note(diag, "save the file as UTF-8");
     if (strstr(fact, "file not found"))
         diag_note(diag, "add the header's folder with -I");
     CXDiagnosticSet notes = clang_getChildDiagnostics(diagnostic);

@@ -1,0 +1,221 @@
+"""Reading source files: their forms, what launches say, and the order of side effects."""
+
+import random
+import re
+
+import pytest
+
+from harness import ROOT, assert_passed, run
+
+KERNEL = """// A comment with an accent: caf\u00e9
+#define COUNT 4
+__global__ void fill(int *out) {
+#pragma unroll 2
+    for (; *out < COUNT;)
+        *out += 0x10;
+}
+"""
+
+
+def imported(cudac2c, source, *flags):
+    """The dump of `source`, which is text or bytes."""
+    data = source if isinstance(source, bytes) else source.encode()
+    (cudac2c.folder / "k.cu").write_bytes(data)
+    result = cudac2c("k.cu", "--target", "cpu", "--dump-after", "import", *flags)
+    assert result.returncode == 0, result
+    return result.stdout + result.stderr
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        KERNEL.encode("utf-8-sig"),
+        KERNEL.encode("latin-1"),
+        KERNEL.replace("\n", "\r\n").encode(),
+        KERNEL.replace("\n", "\r").encode(),
+        KERNEL.replace("    ", "\t").rstrip().encode(),
+    ],
+    ids=["bom", "latin-1", "crlf", "cr", "tabs"],
+)
+def test_a_file_means_the_same_however_it_was_saved(cudac2c, data):
+    dump = imported(cudac2c, data)
+    assert "loop while (out[0] < 4<COUNT>) unroll=2" in dump
+    assert "out[0] = (out[0] + 16)" in dump
+
+
+def test_utf16_is_named(cudac2c):
+    (cudac2c.folder / "k.cu").write_bytes(KERNEL.encode("utf-16"))
+    result = cudac2c("k.cu")
+    assert result.returncode == 1, result
+    assert "UTF-16" in result.stderr
+    assert "save the file as UTF-8" in result.stderr
+
+
+LAUNCHES = """
+const int SIDE = 8;
+template <int N> __global__ void __launch_bounds__(N * SIDE, 2) bounded() {}
+__global__ void literal() {}
+__global__ void local() {}
+__global__ void changed() {}
+__global__ void aliased() {}
+__global__ void pointed_to() {}
+__global__ void sized_at_run_time() {}
+void set(dim3 &block);
+void host(int n) {
+    bounded<4><<<1, n>>>();
+    literal<<<n, 64, 128>>>();
+    literal<<<n, dim3(2, SIDE, 3)>>>();
+    int width = 2 * SIDE;
+    dim3 block(width, 2), other(4), third = dim3(4);
+    local<<<n / block.x, block>>>();
+    other.y = 2;
+    changed<<<1, other>>>();
+    set(third);
+    aliased<<<1, third>>>();
+    pointed_to<<<1, 32>>>();
+    cudaLaunchKernel((void *)pointed_to, 1, n, 0, 0, 0);
+    sized_at_run_time<<<1, 32, n>>>();
+}
+"""
+
+
+def test_only_constant_launches_bound_a_block(cudac2c):
+    facts = dict(re.findall(r"^launch (\S+) symbol=\S+ ?(.*)", imported(cudac2c, LAUNCHES), re.M))
+    assert facts == {
+        "bounded<4>": "shared_bytes=0 launch_bounds=32",
+        "literal": "block=64x8x3 shared_bytes=128",
+        "local": "block=16x2x1 shared_bytes=0",
+        "changed": "shared_bytes=0",
+        "aliased": "shared_bytes=0",
+        "pointed_to": "",
+        "sized_at_run_time": "block=32x1x1",
+    }
+
+
+def test_names_are_readable_and_increments_need_no_temporary(cudac2c):
+    dump = imported(
+        cudac2c,
+        """
+        struct Vec {
+            float x;
+            __device__ Vec(float x) : x(x) {}
+            __device__ Vec operator+(Vec o) const { return x + o.x; }
+        };
+        template <typename T, int N> __global__ void reduce(T *out, int i) {
+            out[i++] = (Vec(N) + Vec(*out)).x;
+        }
+        template __global__ void reduce<float, 256>(float *, int);
+        """,
+    )
+    assert "kernel reduce_float_256(" in dump
+    assert re.search(r"out\[i\] = Vec_add\(.*Vec_make\(out\[0\]\)\).x\n *i = \(i \+ 1\)", dump)
+
+
+# Valid C that is not C++, or that means something else there.
+ONLY_C = """
+#include <fcuda.h>
+#include <assert.h>
+#include <math.h>
+enum level { LOW, HIGH = 4 };
+struct pair { int new, class; };
+int scale;
+int scale = 3;
+int tentative[2];
+static int first(const struct pair *p) { return p->new; }
+
+#pragma FCUDA GRID x_dim=2
+__global__ void only_c(int *out, int n) {
+    register int t = threadIdx.x;
+    void *raw = out;
+    int *mine = raw;
+    enum level level = t * 4;
+    struct pair a = {.class = n}, b = {1, 2};
+    _Bool flag = n;
+    int *literal = (int[]){7, 8};
+    assert(n > 0);
+    literal[t]++;
+    level++;
+    a = t ? a : b;
+    mine[t] = first(&(struct pair){n}) * scale + (t < n) + !t + sizeof 'a' + level + flag +
+              literal[0] * 100 + (t ? a : b).class * 1000 + tentative[t] + !!isnan(NAN);
+}
+"""
+
+ONLY_C_HOST = """
+#include <stdio.h>
+#include "fcuda_output/k.cu"
+int main(void) {
+    int out[2];
+    dim3 one = {1, 1, 1}, two = {2, 1, 1};
+    only_c(out, 5, one, two, 1, 0);
+    puts(out[0] == 2824 && out[1] == 5727 ? "PASSED" : "FAILED");
+    return 0;
+}
+"""
+
+
+def test_fcuda_takes_plain_c(fcuda, prefix, tmp_path):
+    (tmp_path / "k.cu").write_text(ONLY_C)
+    (tmp_path / "host.c").write_text(ONLY_C_HOST)
+    result = fcuda("k.cu", "-param_core")
+    assert result.returncode == 0, result
+    result = run("gcc", f"-I{prefix}/include", "host.c", "-lm", "-o", "host", cwd=tmp_path)
+    assert result.returncode == 0, result
+    assert_passed(run(tmp_path / "host"))
+
+
+def random_expression(rng, depth, unused):
+    """Calls change `x` and `a` freely. Operators change only variables that appear once."""
+    if depth == 0:
+        leaves = ["x", "a[1]", "*p", "3u", "step(&x)", "step(a + 1)", "peek(p)", "s.bits"]
+        if unused and rng.random() < 0.3:
+            return rng.choice(["{}++", "--{}", "({} += x)"]).format(unused.pop())
+        return rng.choice(leaves)
+    forms = [
+        *["({} + {})", "({} ^ {})", "({} && {})", "({} || {})", "({} ? {} : {})", "({}, {})"],
+        *["mix({}, {})", "a[{} % 4]", "({} ?: {})", "Pair{{{}, {}}}.sum()", "same({} + 0u, x)"],
+        *["({{ unsigned t = {}; t + {}; }})"],
+    ]
+    if unused:
+        forms += [f"({unused[-1]} = {{}})"]
+    form = rng.choice(forms)
+    if " = {})" in form:
+        unused.pop()
+    operands = [random_expression(rng, rng.randrange(depth), unused) for _ in range(3)]
+    return form.format(*(f"(unsigned)({operand})" for operand in operands))
+
+
+def random_statement(rng):
+    unused = ["u", "v", "w"]
+    a, b = (random_expression(rng, 4, unused) for _ in range(2))
+    return rng.choice(
+        [
+            f"x = {a};",
+            f"a[{a} % 4] += {b};",
+            f"a[{a} % 4] = {b};",
+            f"s.bits ^= {a};",
+            f"({a} ? x : a[2]) = {b};",
+            f"for (int i = 0; {a}, i < 2; i++, {b}) if (x & 1) continue; else x++;",
+        ]
+    )
+
+
+def test_side_effects_happen_in_the_hosts_order(cudac2c, tmp_path):
+    rng = random.Random(1)
+    state = "SEE(x + 3 * a[0] + 5 * a[1] + 7 * a[2] + 9 * a[3] + u + 11 * v + 13 * w + s.bits);"
+    body = "\n".join(f"{random_statement(rng)} {state}" for _ in range(200))
+    (tmp_path / "order.cu").write_text(f"""
+        #include "{ROOT}/tests/programs/c/twin.h"
+        struct Pair {{ unsigned l, r; BOTH unsigned sum() const {{ return 3 * l + r; }} }};
+        BOTH unsigned step(unsigned *p) {{ return (*p = *p * 1103515245 + 12345) >> 30; }}
+        BOTH unsigned peek(const unsigned *p) {{ return *p; }}
+        BOTH unsigned mix(unsigned l, unsigned r) {{ return 7 * l - r; }}
+        BOTH unsigned same(const unsigned &kept, unsigned &changed) {{ changed++; return kept; }}
+        BOTH void all(Seen *seen, int n) {{
+            unsigned x = n, a[4] = {{1, 2}}, *p = &x, u = 0, v = 1, w = 2;
+            struct {{ unsigned bits : 5; }} s = {{}};
+            {body}
+        }}
+        TWIN_MAIN(all)
+    """)
+    assert_passed(cudac2c("run", "order.cu", "--target", "hls"))
