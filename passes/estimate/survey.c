@@ -117,7 +117,7 @@ static void explain_access(const Site *site, Expr *access, Transfer *transfer) {
         index = affine_of(&b, access->index.index, site->definitions);
     bool is_linear = site->counter && affine_stride(&index, site->counter, &stride);
     if (!site->in_loop || (is_linear && stride == 0)) {
-        transfer->obstacle = "no loop around it moves its address";
+        transfer->obstacle = "the innermost loop does not move its address";
         transfer->remedy = "this is cheap unless it repeats; if it does, keep the value in a local";
     } else if (!is_linear || !site->stride) {
         transfer->obstacle = "its address does not rise in constant steps";
