@@ -118,6 +118,16 @@ def test_makefile_that_calls_nvcc_builds_a_verifying_program(cudac2c, tmp_path):
     assert "2 launches" in result.last_line
 
 
+def test_files_take_turns_on_the_simulated_core(cudac2c, tmp_path):
+    write(tmp_path, MIXED)
+    (tmp_path / "main.c").write_text(
+        "int one(void), two(void);\n"
+        "int main(void) { return one() + two() + one() + two() + one(); }\n"
+    )
+    result = cudac2c("run", "main.c", "one.cu", "two.cu", "-DFROM_FLAG=20", "--target", "simt")
+    assert result.returncode == 86, str(result)
+
+
 def test_shared_library(cudac2c, tmp_path):
     write(tmp_path, MIXED)
     parts = ("one.cu", "two.cu", "-DFROM_FLAG=20")

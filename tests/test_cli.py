@@ -1,5 +1,6 @@
 """The command line: usage, outputs, exit statuses, and launches that cannot succeed."""
 
+import json
 import os
 import shutil
 import signal
@@ -191,10 +192,11 @@ def test_a_signal_ends_the_program_and_leaves_no_files(cudac2c, tmp_path):
     assert not list(scratch.iterdir())
 
 
-@pytest.mark.parametrize("target", ["cpu", "hls"])
+@pytest.mark.parametrize("target", ["cpu", "hls", "simt"])
 def test_a_failed_kernel_is_named_and_its_error_sticks(cudac2c, tmp_path, target):
     assert cudac2c("cc", "mishaps.cu", "--target", target).returncode == 0
-    for mishap, error in (("assert", "cudaErrorAssert"), ("crash", "cudaErrorIllegalAddress")):
+    crash = "cudaErrorLaunchFailure" if target == "simt" else "cudaErrorIllegalAddress"
+    for mishap, error in (("assert", "cudaErrorAssert"), ("crash", crash)):
         result = run(tmp_path / "a.out", mishap)
         assert result.stdout == f"{error} {error} cudaSuccess\n", str(result)
         assert "kernel 'store'" in result.stderr
@@ -217,7 +219,7 @@ def test_sanitizer_sees_a_kernel_overrun(cudac2c):
 
 def test_verify_ends_with_a_verdict(cudac2c, tmp_path):
     result = cudac2c("verify", "mishaps.cu", "--target", "all", "--", "other")
-    assert (result.returncode, result.last_line) == (0, "PASSED on hls, cpu"), str(result)
+    assert (result.returncode, result.last_line) == (0, "PASSED on hls, cpu, simt"), str(result)
     (tmp_path / "broken.cu").write_text("int main() { return absent; }\n")
     (tmp_path / "host.c").write_text("int main(void) { return 0; }\n")
     for source in ("broken.cu", "host.c"):
@@ -260,6 +262,20 @@ def test_launches_with_spaced_chevrons(cudac2c, tmp_path):
     for flags in (["--target", "reference"], ["-rdc=true"]):
         result = cudac2c("run", "k.cu", "-Iheaders", *flags)
         assert (result.returncode, result.stdout) == (15, "<< <1, 1>> >( line 11"), str(result)
+
+
+def test_simulated_kernels_print_and_are_measured(cudac2c, tmp_path):
+    (tmp_path / "k.cu").write_text(r"""
+        __global__ void speak(int n) {
+            printf("%d|%5s|%-*ld|%.*f|%c|%#hhx|100%%\n",
+                   -n, "ab", n, 1L << 33, 2, n / 8.0, 'z', 257);
+        }
+        int main() { speak<<<1, 1>>>(12); cudaDeviceSynchronize(); }
+    """)
+    result = cudac2c("run", "k.cu", "--target", "simt", "--stats", "--stats-json", "stats.json")
+    assert result.stdout == "-12|   ab|8589934592  |1.50|z|0x1|100%\n", str(result)
+    assert "speak" in result.stderr
+    assert "speak" in str(json.loads((tmp_path / "stats.json").read_text()))
 
 
 LAMBDAS = """

@@ -69,7 +69,12 @@ int verify_command(Options *options) {
         return verify_target(options);
     const char *names[2] = {"", ""}; /* of the targets that passed, and of those that failed */
     Status worst = STATUS_OK;
-    for (BuildTarget target = 0; target < BUILD_SIMT; target++) {
+    for (BuildTarget target = 0; target < BUILD_REFERENCE; target++) {
+        const char *missing = target == BUILD_SIMT ? missing_for_simt(options->build.arena) : NULL;
+        if (missing) {
+            warn_user("target simt is left out, since it needs %s", missing);
+            continue;
+        }
         options->build.target = target;
         Status status = verify_target(options);
         const char **list = &names[status != STATUS_OK];

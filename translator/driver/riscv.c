@@ -70,8 +70,7 @@ static const char *embedding(Arena *arena, const char *executable) {
 Status build_simt_kernels(Build *build, const char *text, const char **definition) {
     const char *source = scratch_file(build, ".cpp"), *object = scratch_file(build, ".o");
     const char *executable = scratch_file(build, ".elf");
-    if (!text)
-        return fail(STATUS_USAGE, "this version of cudac2c runs only NoCL programs on simt");
+
     if (!write_file(build->arena, source, text))
         return STATUS_REFUSED;
     Command command = riscv_command(build);

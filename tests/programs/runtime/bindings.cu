@@ -1,4 +1,5 @@
 // Binding textures: settings that change after the bind, rebinding, and the errors of bad bindings.
+// targets: reference cpu hls simt
 #include "expect.h"
 
 texture<int> numbers;

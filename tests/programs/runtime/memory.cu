@@ -1,4 +1,5 @@
 // Memory of every kind, as the host and a kernel see it, and the errors for bad pointers.
+// targets: reference cpu hls simt
 #include "expect.h"
 
 #include <stdint.h>
