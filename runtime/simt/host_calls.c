@@ -118,12 +118,12 @@ bool cudac2c_serve_host_call(Cudac2cSim *sim, unsigned thread, uint32_t register
         state->error = report_abort(&caller, state->kernel_name, registers);
         return false;
     case CUDAC2C_HOST_MALLOC:
-        registers[0] = cudac2c_heap_allocate(first);
+        registers[0] = cudac2c_window_heap_allocate(first);
         if (registers[0])
             cudac2c_sim_allow(sim, (Cudac2cSimRange){registers[0], first});
         return true;
     case CUDAC2C_HOST_FREE:
-        if (first == 0 || cudac2c_heap_free(first))
+        if (first == 0 || cudac2c_window_heap_free(first))
             return true;
         cudac2c_print_error("kernel '%s' frees %#x, which malloc did not give", state->kernel_name,
                             first);

@@ -23,7 +23,8 @@ typedef struct {
 static Cudac2cSimRange place_region(const Cudac2cRegion *region) {
     if (cudac2c_is_in_window(region->base))
         return (Cudac2cSimRange){(uint32_t)(uintptr_t)region->base, (uint32_t)region->size};
-    uint32_t copy = region->size <= UINT32_MAX ? cudac2c_heap_allocate((uint32_t)region->size) : 0;
+    uint32_t copy =
+        region->size <= UINT32_MAX ? cudac2c_window_heap_allocate((uint32_t)region->size) : 0;
     if (!copy) {
         cudac2c_print_error("%zu bytes of host memory do not fit the simulated core\n"
                             "note: allocate them with cudaMallocHost or cudaMallocManaged",
@@ -37,7 +38,7 @@ static Cudac2cSimRange place_region(const Cudac2cRegion *region) {
 static Placement place_memory(void) {
     Placement placement;
     size_t block_count;
-    const Cudac2cSimRange *blocks = cudac2c_heap_blocks(&block_count);
+    const Cudac2cSimRange *blocks = cudac2c_window_heap_blocks(&block_count);
     placement.regions = cudac2c_regions(&placement.region_count);
     placement.range_count = placement.region_count + block_count;
     placement.ranges = cudac2c_new(placement.range_count * sizeof(*placement.ranges));
@@ -57,7 +58,7 @@ static void return_memory(Placement placement) {
         /* Registered memory may be read-only. */
         if (memcmp(region->base, copy, region->size) != 0)
             memcpy(region->base, copy, region->size);
-        cudac2c_heap_free(placement.ranges[i].base);
+        cudac2c_window_heap_free(placement.ranges[i].base);
     }
     free(placement.ranges);
 }

@@ -46,7 +46,7 @@ bool cudac2c_is_in_window(const void *pointer) {
 }
 
 /* The first gap that fits. Blocks do not touch, so that the simulator sees an overrun. */
-uint32_t cudac2c_heap_allocate(uint32_t bytes) {
+uint32_t cudac2c_window_heap_allocate(uint32_t bytes) {
     uint64_t start = HEAP_START, needed = (uint64_t)bytes + REGION_ALIGNMENT;
     size_t index = 0;
     for (; index < block_count && start + needed > blocks[index].base; index++) {
@@ -61,7 +61,7 @@ uint32_t cudac2c_heap_allocate(uint32_t bytes) {
     return (uint32_t)start;
 }
 
-bool cudac2c_heap_free(uint32_t address) {
+bool cudac2c_window_heap_free(uint32_t address) {
     for (size_t index = 0; index < block_count; index++) {
         if (blocks[index].base == address) {
             memmove(&blocks[index], &blocks[index + 1], (--block_count - index) * sizeof(*blocks));
@@ -71,7 +71,7 @@ bool cudac2c_heap_free(uint32_t address) {
     return false;
 }
 
-const Cudac2cSimRange *cudac2c_heap_blocks(size_t *count) {
+const Cudac2cSimRange *cudac2c_window_heap_blocks(size_t *count) {
     *count = block_count;
     return blocks;
 }

@@ -10,9 +10,9 @@ unsigned char *cudac2c_window(void);
 bool cudac2c_is_in_window(const void *pointer);
 
 /* The heap, for kernels' malloc and for copies of memory from outside the window. 0 if full. */
-uint32_t cudac2c_heap_allocate(uint32_t bytes);
+uint32_t cudac2c_window_heap_allocate(uint32_t bytes);
 /* False if no block begins there. */
-bool cudac2c_heap_free(uint32_t address);
-const Cudac2cSimRange *cudac2c_heap_blocks(size_t *count);
+bool cudac2c_window_heap_free(uint32_t address);
+const Cudac2cSimRange *cudac2c_window_heap_blocks(size_t *count);
 
 #endif
