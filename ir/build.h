@@ -54,6 +54,7 @@ Stmt *add_assign(const Builder *b, Expr *target, Expr *value); /* converts a sca
 Stmt *add_update(const Builder *b, Expr *target, BinaryOp op, Expr *operand);
 Stmt *add_call(const Builder *b, Expr *target, Expr *call);
 Stmt *add_barrier(const Builder *b);
+void add_element_copy(const Builder *b, Expr *to, Expr *from, Expr *count); /* by memcpy */
 Stmt *add_return(const Builder *b, Expr *value);
 Stmt *add_goto(const Builder *b, Label *label);
 Stmt *add_label(const Builder *b, Label *label);

@@ -93,6 +93,17 @@ Stmt *add_barrier(const Builder *b) {
                     builtin_expr(b, builtin_for(BUILTIN_BARRIER), nothing, (ExprVector){0}));
 }
 
+void add_element_copy(const Builder *b, Expr *to, Expr *from, Expr *count) {
+    Type *size_type = scalar_type(b, SCALAR_U64);
+    ExprVector arguments = {0};
+    PUSH(b->module->arena, arguments, address_expr(b, to));
+    PUSH(b->module->arena, arguments, address_expr(b, from));
+    PUSH(b->module->arena, arguments,
+         binary_expr(b, OP_MUL, count, int_expr(b, size_type, (int64_t)to->type->size)));
+    add_call(b, NULL,
+             builtin_expr(b, builtin_for(BUILTIN_MEMCPY), scalar_type(b, SCALAR_VOID), arguments));
+}
+
 Stmt *add_return(const Builder *b, Expr *value) {
     Stmt *stmt = add_stmt(b, STMT_RETURN);
     stmt->value = value;

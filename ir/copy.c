@@ -12,6 +12,12 @@ Expr *substitute(const Builder *b, Expr *expr, const Map *values) {
     return rewrite_expr(b, expr, replace_var, (void *)values);
 }
 
+Expr *with_value(const Builder *b, Expr *expr, Var *var, Expr *value) {
+    Map values = {b->module->arena};
+    map_put(&values, var, value);
+    return substitute(b, expr, &values);
+}
+
 static bool replace_declared(Stmt *stmt, void *values) {
     Expr *value = stmt->kind == STMT_DECLARE ? map_get(values, stmt->declare.var) : NULL;
     if (value && value->kind == EXPR_VAR)

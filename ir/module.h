@@ -110,6 +110,8 @@ struct Kernel {
     bool threads_communicate; /* atomics, fences or volatile order accesses between barriers */
     bool blocks_communicate;  /* likewise through global memory, so blocks must not overlap */
     bool takes_locks;         /* a thread may spin until another, or itself, releases a lock */
+    bool may_pipeline; /* nobody asked, so its tasks overlap if they can, and silently not otherwise
+                        */
     bool uses_dynamic_shared;
     Var *dynamic_shared;                 /* its own copy of the module's */
     bool runs_in_warps;                  /* its threads are never serialized */

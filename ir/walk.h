@@ -46,6 +46,7 @@ void expand_stmts(Module *module, StmtList *list, StmtExpand *expand, void *cont
 /* `values` maps a Var to the Expr that replaces it. A variable that is replaced by another is
  * replaced in its declaration too. */
 Expr *substitute(const Builder *b, Expr *expr, const Map *values);
+Expr *with_value(const Builder *b, Expr *expr, Var *var, Expr *value);
 void substitute_stmts(const Builder *b, StmtList list, const Map *values);
 
 /* A deep copy with the same variables. Labels defined inside it, and tasks, are new. */

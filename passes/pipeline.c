@@ -7,6 +7,7 @@
 #include "passes/fcuda/fcuda.h"
 #include "passes/finish/finish.h"
 #include "passes/grid/grid.h"
+#include "passes/infer/infer.h"
 #include "passes/inline/inline.h"
 #include "passes/memory/memory.h"
 #include "passes/serialize/serialize.h"
@@ -32,14 +33,17 @@ static const Pass PIPELINE[] = {
     {"pointers", lower_pointers, NULL, true}, /* gives: objects and offsets */
     {"globals", NULL, pass_globals},
     {"normalize", normalize_kernel},
-    {"tune", apply_tuning, NULL, true},
+    {"sums", keep_sums_on_chip, NULL, true},
     {"advance", advance_fixed_bursts},
     {"serialize", build_thread_loops}, /* gives: no barrier is left */
     {"privatize", privatize_variables},
+    {"infer", infer_tasks, NULL, true}, /* gives: tasks */
+    {"tune", apply_tuning, NULL, true},
     {"burst", form_bursts},
     {"lanes", expand_thread_loops}, /* gives: plain loops */
     {"ports", assign_ports},
     {"blocks", walk_blocks}, /* gives: the whole grid */
+    {"constants", cache_constants, NULL, true},
     {"outline", outline_tasks},
     {"entry", build_entry},
     {"streams", apply_streams},

@@ -3,13 +3,14 @@
 #include "ir/query.h"
 
 /* Definitions that mention others twice would otherwise take exponential time. */
-enum { MAX_EXPANSIONS = 256 };
+enum { MAX_EXPANSIONS = 256, MAX_PRODUCTS = 16, MAX_PRODUCT_TERMS = 64 };
 
 typedef struct {
     const Builder *b;
     const Map *definitions;
     int expansions;
     Affine form;
+    bool multiplies_out;
 } Sum;
 
 static int64_t wrapping_product(int64_t left, int64_t right) {
@@ -33,7 +34,31 @@ static void add_term(Sum *sum, Expr *value, int64_t factor) {
 
 static void add_scaled(Sum *sum, Expr *expr, int64_t factor);
 
-static bool add_operation(Sum *sum, const Expr *expr, int64_t factor) {
+static void add_product(Sum *sum, Expr *product, int64_t factor) {
+    const Builder *b = sum->b;
+    Affine left = polynomial_of(b, product->binary.left),
+           right = polynomial_of(b, product->binary.right);
+    if (left.terms.count * right.terms.count > MAX_PRODUCT_TERMS) {
+        add_term(sum, product, factor);
+        return;
+    }
+    for (size_t i = 0; i < left.terms.count; i++) {
+        const AffineTerm *x = &left.terms.at[i];
+        int64_t scale = wrapping_product(factor, x->factor);
+        add_term(sum, x->value, wrapping_product(scale, right.constant));
+        for (size_t j = 0; j < right.terms.count; j++)
+            add_term(sum,
+                     binary_expr(b, OP_MUL, cast_expr(b, product->type, x->value),
+                                 cast_expr(b, product->type, right.terms.at[j].value)),
+                     wrapping_product(scale, right.terms.at[j].factor));
+    }
+    int64_t scale = wrapping_product(factor, left.constant);
+    for (size_t j = 0; j < right.terms.count; j++)
+        add_term(sum, right.terms.at[j].value, wrapping_product(scale, right.terms.at[j].factor));
+    sum->form.constant = wrapping_sum(sum->form.constant, wrapping_product(scale, right.constant));
+}
+
+static bool add_operation(Sum *sum, Expr *expr, int64_t factor) {
     Expr *left = expr->binary.left, *right = expr->binary.right;
     BinaryOp op = expr->binary.op;
     if (left->type->kind != TYPE_INT)
@@ -47,6 +72,8 @@ static bool add_operation(Sum *sum, const Expr *expr, int64_t factor) {
         add_scaled(sum, left, wrapping_product(factor, right->integer.value));
     } else if (op == OP_SHL && right->kind == EXPR_INT && (uint64_t)right->integer.value < 31) {
         add_scaled(sum, left, wrapping_product(factor, (int64_t)1 << right->integer.value));
+    } else if (op == OP_MUL && sum->multiplies_out && sum->expansions++ < MAX_PRODUCTS) {
+        add_product(sum, expr, factor);
     } else {
         return false;
     }
@@ -70,15 +97,36 @@ static void add_scaled(Sum *sum, Expr *expr, int64_t factor) {
         add_term(sum, expr, factor);
 }
 
+static Affine without_zeros(Affine form) {
+    size_t kept = 0;
+    for (size_t i = 0; i < form.terms.count; i++)
+        if (form.terms.at[i].factor)
+            form.terms.at[kept++] = form.terms.at[i];
+    form.terms.count = kept;
+    return form;
+}
+
 Affine affine_of(const Builder *b, Expr *expr, const Map *definitions) {
     Sum sum = {b, definitions};
     add_scaled(&sum, expr, 1);
-    size_t kept = 0;
-    for (size_t i = 0; i < sum.form.terms.count; i++)
-        if (sum.form.terms.at[i].factor)
-            sum.form.terms.at[kept++] = sum.form.terms.at[i];
-    sum.form.terms.count = kept;
-    return sum.form;
+    return without_zeros(sum.form);
+}
+
+Affine polynomial_of(const Builder *b, Expr *expr) {
+    Sum sum = {b, .multiplies_out = true};
+    add_scaled(&sum, expr, 1);
+    return without_zeros(sum.form);
+}
+
+Affine affine_difference(const Builder *b, const Affine *left, const Affine *right, int64_t times) {
+    Sum sum = {b};
+    sum.form.constant = wrapping_sum(left->constant, wrapping_product(right->constant, -times));
+    for (size_t i = 0; i < left->terms.count; i++)
+        add_term(&sum, left->terms.at[i].value, left->terms.at[i].factor);
+    for (size_t i = 0; i < right->terms.count; i++)
+        add_term(&sum, right->terms.at[i].value,
+                 wrapping_product(right->terms.at[i].factor, -times));
+    return without_zeros(sum.form);
 }
 
 static Expr *plus(const Builder *b, Expr *total, Expr *value, int64_t factor) {
@@ -105,4 +153,14 @@ bool affine_stride(const Affine *form, const Var *var, int64_t *stride) {
             return false;
     }
     return true;
+}
+
+bool rises_by_one(const Builder *b, Expr *expr, const Var *var) {
+    Affine form = affine_of(b, expr, NULL);
+    bool cannot_wrap = form.constant >= 0 && form.constant <= INT32_MAX;
+    for (size_t i = 0; i < form.terms.count; i++)
+        cannot_wrap &= form.terms.at[i].factor > 0 && !form.terms.at[i].value->type->is_signed;
+    int64_t stride;
+    return affine_stride(&form, var, &stride) && stride == 1 &&
+           (expr->type->is_signed || cannot_wrap);
 }

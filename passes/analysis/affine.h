@@ -18,8 +18,15 @@ typedef struct {
 
 /* `definitions` maps variables to expressions that stand for them. It may be NULL. */
 Affine affine_of(const Builder *b, Expr *expr, const Map *definitions);
+/* The same, with products of sums multiplied out. */
+Affine polynomial_of(const Builder *b, Expr *expr);
+/* left - times * right */
+Affine affine_difference(const Builder *b, const Affine *left, const Affine *right, int64_t times);
 Expr *affine_expr(const Builder *b, const Affine *form, Type *type);
 /* By how much the form grows when `var` does by 1. False if that is not a constant. */
 bool affine_stride(const Affine *form, const Var *var, int64_t *stride);
+
+/* Whether `expr` grows by 1 with `var`, and cannot start below zero and wrap round. */
+bool rises_by_one(const Builder *b, Expr *expr, const Var *var);
 
 #endif

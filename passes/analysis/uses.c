@@ -143,6 +143,12 @@ Usages expr_usages(Arena *arena, Expr *expr) {
     return usages;
 }
 
+Usages own_usages(Arena *arena, Stmt *stmt) {
+    Usages usages = no_usages(arena);
+    record_stmt(stmt, &usages);
+    return usages;
+}
+
 Usages stmt_usages(Arena *arena, Stmt *stmt) {
     Usages usages = no_usages(arena);
     add_stmt_usages(&usages, stmt);
@@ -188,4 +194,9 @@ bool contains_kind(Stmt *stmt, StmtKind kind) {
     KindSearch search = {kind};
     visit_stmt(stmt, (Visitor){search_kind, NULL, &search});
     return search.found;
+}
+
+bool contains_jump(Stmt *stmt) {
+    return contains_kind(stmt, STMT_BREAK) || contains_kind(stmt, STMT_CONTINUE) ||
+           contains_kind(stmt, STMT_GOTO) || contains_kind(stmt, STMT_RETURN);
 }

@@ -36,6 +36,7 @@ Usages no_usages(Arena *arena);
 void add_expr_usages(Usages *usages, Expr *expr);
 void add_stmt_usages(Usages *usages, Stmt *stmt);
 Usages expr_usages(Arena *arena, Expr *expr);
+Usages own_usages(Arena *arena, Stmt *stmt); /* without its nested statements */
 Usages stmt_usages(Arena *arena, Stmt *stmt);
 Usages list_usages(Arena *arena, StmtList list);
 unsigned uses_of(const Usages *usages, const Var *var);
@@ -44,5 +45,6 @@ size_t mentions_of(const Usages *usages, const Var *var);
 /* The variable that a statement sets as a whole, or declares; else NULL. */
 Var *defined_var(const Stmt *stmt);
 bool contains_kind(Stmt *stmt, StmtKind kind);
+bool contains_jump(Stmt *stmt);
 
 #endif

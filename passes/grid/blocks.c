@@ -233,51 +233,64 @@ static bool try_innermost_first(Stmt *stmt, void *context) {
     return false;
 }
 
-/* The innermost loops over tasks become pipelines; failing that, the loop over blocks. */
-static void pipeline_tasks(const Grid *grid, Stmt *rounds, const char *blocker) {
+/* The innermost loops over tasks become pipelines; failing that, the loop over blocks. Gives NULL,
+ * or why none did. */
+static const char *pipeline_tasks(const Grid *grid, Stmt *rounds, const char *blocker) {
     Attempt attempt = {grid};
     visit_stmts(rounds->body, (Visitor){try_innermost_first, NULL, &attempt});
     if (attempt.succeeded)
-        return;
+        return NULL;
     if (!blocker)
         blocker = build_dataflow(grid->module, grid->kernel->function, rounds, true);
-    if (blocker)
-        decline(grid, grid->kernel->coreinfo_at, "pipeline=yes",
-                attempt.blocker ? attempt.blocker : blocker);
+    return blocker && attempt.blocker ? attempt.blocker : blocker;
 }
 
-static bool wants_pipeline(const Grid *grid) {
-    if (grid->kernel->pipeline && grid->kernel->keeps_pointers)
-        decline(grid, grid->kernel->coreinfo_at, "pipeline=yes", "its pointers cannot be traced");
-    return grid->kernel->pipeline && !grid->kernel->keeps_pointers;
-}
-
-void walk_blocks(Module *module, Kernel *kernel, const PassOptions *options) {
-    StmtList *body = &kernel->function->body;
-    Grid grid = {module, kernel, options, *body, {module->arena}};
+/* Makes the kernel's body from a copy of the block's code. Gives NULL, or why it has no pipeline.
+ */
+static const char *build_grid(Grid grid, size_t cores, bool pipelines, const char *blocker) {
+    StmtList *body = &grid.kernel->function->body;
     *body = (StmtList){0};
-    Builder b = {module, body, kernel->function->at};
-    declare_on_chip(&grid);
-    const char *blocker = overlap_blocker(&grid, export_arrays(&grid));
-    bool for_hardware = options->target == TARGET_HLS;
-    size_t cores = for_hardware ? count_cores(&grid, blocker) : 1;
-    bool pipelines = for_hardware && wants_pipeline(&grid);
+    Builder b = {grid.module, body, grid.kernel->function->at};
+    grid.block = copy_stmts(&b, grid.block);
     Stmt *rounds = NULL;
     if (pipelines) {
-        remove_dead_code(module, &grid.block);
-        count_task_loops(module, &grid.block, &grid.common);
+        remove_dead_code(grid.module, &grid.block);
+        count_task_loops(grid.module, &grid.block, &grid.common);
     }
     if (cores > 1 || pipelines)
         rounds = deal_blocks(&grid, b, cores);
-    else if (for_hardware && !options->fcuda.enabled)
+    else if (grid.options->target == TARGET_HLS && !grid.options->fcuda.enabled)
         nest_axes(&grid, b);
     else
         number_blocks(&grid, b);
     resolve_sizes(&b, *body);
-    kernel->numbers_blocks = rounds;
-    remove_dead_code(module, body);
-    if (pipelines) {
-        pipeline_tasks(&grid, rounds, blocker);
-        remove_dead_code(module, body);
+    grid.kernel->numbers_blocks = rounds;
+    remove_dead_code(grid.module, body);
+    if (!pipelines)
+        return NULL;
+    blocker = pipeline_tasks(&grid, rounds, blocker);
+    remove_dead_code(grid.module, body);
+    return blocker;
+}
+
+void walk_blocks(Module *module, Kernel *kernel, const PassOptions *options) {
+    Grid grid = {module, kernel, options, kernel->function->body, {module->arena}};
+    declare_on_chip(&grid);
+    const char *blocker = overlap_blocker(&grid, export_arrays(&grid));
+    bool for_hardware = options->target == TARGET_HLS;
+    size_t cores = for_hardware ? count_cores(&grid, blocker) : 1;
+    if (for_hardware && (kernel->pipeline || kernel->may_pipeline)) {
+        blocker = kernel->keeps_pointers ? "its pointers cannot be traced"
+                                         : build_grid(grid, cores, true, blocker);
+        if (!blocker)
+            return;
+        if (kernel->pipeline)
+            decline(&grid, kernel->coreinfo_at, "pipeline=yes", blocker);
+        else
+            PUSH(module->arena, kernel->remarks,
+                 ((Remark){kernel->function->at, "the transfers do not overlap the computation",
+                           blocker,
+                           "declare the pointers __restrict__, and access each in one place"}));
     }
+    build_grid(grid, cores, false, NULL);
 }

@@ -94,17 +94,13 @@ static bool stores_alike(const Proof *proof, StmtList list) {
     return true;
 }
 
-static bool find_jump(Stmt *stmt, void *found) {
-    *(bool *)found |= stmt_is_jump(stmt);
-    return true;
-}
-
 bool overwrites_same_elements(Arena *arena, StmtList code, const Var *array,
                               const Usages *changing) {
     Proof proof = {array, changing, list_usages(arena, code), {arena}};
-    bool jumps = false;
-    visit_stmts(code, (Visitor){find_jump, NULL, &jumps});
-    if (jumps || uses_of(&proof.own, array) & (USE_READ | USE_ESCAPE))
+    FOR_STMTS(stmt, code)
+        if (contains_jump(stmt))
+            return false;
+    if (uses_of(&proof.own, array) & (USE_READ | USE_ESCAPE))
         return false;
     for (size_t i = 0; i < proof.own.all.count; i++)
         if (proof.own.all.at[i]->uses & USE_LEND)

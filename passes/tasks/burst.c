@@ -23,9 +23,7 @@ static Expr *resolved(const Burst *burst, Expr *expr) {
 }
 
 static Expr *at_first_thread(const Burst *burst, Expr *expr) {
-    Map start = {burst->b.module->arena};
-    map_put(&start, burst->x, u32_expr(&burst->b, 0));
-    return substitute(&burst->b, expr, &start);
+    return with_value(&burst->b, expr, burst->x, u32_expr(&burst->b, 0));
 }
 
 static bool is_definition(const Stmt *stmt) {
@@ -140,15 +138,6 @@ static bool is_off_chip(const Expr *element) {
     return root && (root->storage == STORAGE_PARAMETER || root->storage == STORAGE_DEVICE);
 }
 
-/* An unsigned index that starts below zero wraps, and then passes `index < limit` only later. */
-static bool rises_steadily(const Burst *burst, Expr *index) {
-    Affine form = affine_of(&burst->b, index, NULL);
-    bool cannot_wrap = form.constant >= 0 && form.constant <= INT32_MAX;
-    for (size_t i = 0; i < form.terms.count; i++)
-        cannot_wrap &= form.terms.at[i].factor > 0 && !form.terms.at[i].value->type->is_signed;
-    return steps_by_one(burst, index) && (index->type->is_signed || cannot_wrap);
-}
-
 /* Splits a guard into a condition for the whole row and a limit on the count. */
 static bool clip(const Burst *burst, Expr *guard, Expr **row_condition, Expr **count) {
     const Builder *b = &burst->b;
@@ -162,7 +151,7 @@ static bool clip(const Burst *burst, Expr *guard, Expr **row_condition, Expr **c
     if (guard->binary.op == OP_LOGICAL_AND)
         return clip(burst, left, row_condition, count) && clip(burst, right, row_condition, count);
     if (guard->binary.op != OP_LT || left->type->kind != TYPE_INT ||
-        expr_mentions(right, burst->x) || !rises_steadily(burst, left))
+        expr_mentions(right, burst->x) || !rises_by_one(b, left, burst->x))
         return false;
     Expr *first = at_first_thread(burst, left);
     Type *distance = type_integer(&b->module->types, left->type->size, false);
@@ -172,17 +161,6 @@ static bool clip(const Burst *burst, Expr *guard, Expr **row_condition, Expr **c
         b, *count,
         binary_expr(b, OP_SUB, cast_expr(b, distance, right), cast_expr(b, distance, first)));
     return true;
-}
-
-static void add_copy(const Builder *b, Expr *to, Expr *from, Expr *count) {
-    Type *size_type = scalar_type(b, SCALAR_U64);
-    ExprVector arguments = {0};
-    PUSH(b->module->arena, arguments, address_expr(b, to));
-    PUSH(b->module->arena, arguments, address_expr(b, from));
-    PUSH(b->module->arena, arguments,
-         binary_expr(b, OP_MUL, count, int_expr(b, size_type, (int64_t)to->type->size)));
-    add_call(b, NULL,
-             builtin_expr(b, builtin_for(BUILTIN_MEMCPY), scalar_type(b, SCALAR_VOID), arguments));
 }
 
 /* Keeps the definitions that are the same along the row. */
@@ -222,7 +200,7 @@ static void try_memcpy(Burst *burst, Stmt *rest) {
     b = builder_into(&b, &add_if(&b, condition)->body);
     if (guard)
         keep_row_definitions(burst, &b, guard->body.first);
-    add_copy(&b, at_first_thread(burst, to), at_first_thread(burst, from), count);
+    add_element_copy(&b, at_first_thread(burst, to), at_first_thread(burst, from), count);
     burst->loop->body = row;
     burst->loop->threads.width = u32_expr(&b, 1);
 }

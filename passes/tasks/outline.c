@@ -45,9 +45,12 @@ static const char *describe(Arena *arena, const Task *task) {
     if (task->kind == TASK_GROUP)
         return task->comment;
     const char *slash = task->begin.file ? strrchr(task->begin.file, '/') : NULL;
-    return arena_printf(arena, "%s %s, from %s lines %u-%u.",
+    const char *lines = task->begin.line == task->end.line
+                            ? arena_printf(arena, "line %u", task->begin.line)
+                            : arena_printf(arena, "lines %u-%u", task->begin.line, task->end.line);
+    return arena_printf(arena, "%s %s, from %s %s.",
                         task->kind == TASK_COMPUTE ? "COMPUTE" : "TRANSFER", task->name,
-                        slash ? slash + 1 : task->begin.file, task->begin.line, task->end.line);
+                        slash ? slash + 1 : task->begin.file, lines);
 }
 
 static bool drop_declaration(const Builder *b, Stmt *stmt, void *replacements) {

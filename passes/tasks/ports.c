@@ -1,15 +1,7 @@
 /* Hardware keeps accesses in order only within a port. So pointers that may alias share one as soon
  * as any of them is written, as do those that PORTMERGE joins. */
-#include "passes/analysis/uses.h"
+#include "passes/analysis/alias.h"
 #include "passes/tasks/tasks.h"
-
-static bool is_memory(const Var *parameter) {
-    return parameter->type->kind == TYPE_POINTER || parameter->type->kind == TYPE_ARRAY;
-}
-
-static bool may_alias(const Var *parameter, const PassOptions *options) {
-    return !parameter->is_restrict && !parameter->is_constant && !options->no_alias;
-}
 
 static int merged_port(const Kernel *kernel, const Var *parameter) {
     for (size_t i = 0; i < kernel->merges.count; i++)
@@ -40,18 +32,18 @@ void assign_ports(Module *module, Kernel *kernel, const PassOptions *options) {
     bool order_matters = false;
     for (size_t i = 0; i < kernel->function->parameters.count; i++) {
         Var *parameter = kernel->function->parameters.at[i];
-        if (!is_memory(parameter))
+        if (!is_global_memory(parameter))
             continue;
         parameter->port = (int)memories.count;
         PUSH(module->arena, memories, parameter);
-        order_matters |=
-            may_alias(parameter, options) && uses_of(&usages, parameter) & (USE_STORE | USE_WRITE);
+        order_matters |= is_aliasable(parameter, options) &&
+                         uses_of(&usages, parameter) & (USE_STORE | USE_WRITE);
     }
     for (size_t i = 0; i < memories.count; i++) {
         for (size_t j = 0; j < i; j++) {
             const Var *a = memories.at[j], *b = memories.at[i];
             if (kernel->keeps_pointers ||
-                (order_matters && may_alias(a, options) && may_alias(b, options)) ||
+                (order_matters && is_aliasable(a, options) && is_aliasable(b, options)) ||
                 (merged_port(kernel, a) >= 0 && merged_port(kernel, a) == merged_port(kernel, b)))
                 join_ports(&memories, a->port, b->port);
         }

@@ -1,0 +1,29 @@
+/* The steps of infer_tasks, which each take one thread loop. */
+#ifndef PASSES_INFER_STEPS_H
+#define PASSES_INFER_STEPS_H
+
+#include "passes/analysis/alias.h"
+
+typedef struct {
+    Builder b;
+    Kernel *kernel;
+    const PassOptions *options;
+} Inference;
+
+/* What is to run before a thread loop, and after it. */
+typedef struct {
+    StmtList fetches, writes;
+} Transfers;
+
+/* Takes the copies from global to shared memory off the start of the loop, and those back off its
+ * end. Each becomes a burst. */
+void split_off_copies(const Inference *in, Stmt *threads, Transfers *transfers);
+
+/* Gives the loop's remaining accesses to global memory tiles, where their addresses allow. */
+void stage_through_tiles(const Inference *in, Stmt *threads, Transfers *transfers);
+
+void add_remark(const Inference *in, Location at, const char *fact, const char *cause,
+                const char *remedy);
+Stmt *new_inferred_task(const Builder *b, TaskKind kind, const char *name, StmtList body);
+
+#endif
