@@ -107,7 +107,7 @@ def test_tuning_changes_no_result(cudac2c, path, tmp_path):
     ("right", "wrong", "report"),
     [
         ("C[row * n + col]", "C[row * n + col + 1]", "AddressSanitizer"),
-        ("As[ty][k] *", "As[ty][k] * 2000000000 *", "signed integer overflow"),
+        ("As[ty][k] *", "As[0][k + 1] *", "index 16 out of bounds"),
     ],
     ids=["address", "undefined"],
 )
