@@ -126,6 +126,7 @@ STOPS = {
     "pop": (f"nop; {POP}", "a pop has no push", 0),
     "deep": (f"1: nop; {PUSH}; j 1b", "more than 31 pushes", 0),
     "runaway": ("1: nop; j 1b", "still running after 5000 cycles", None),
+    "runaway_at_barriers": ("1: csrwi 0x830, 0; j 1b", "still running after", None),
     "failure": ("csrwi 0x830, 1", "ended with failure", 0),
     "exception": ("ebreak", "ended at ebreak", 0),
     "unmet": ("srli t3, t0, 5; bnez t3, 1f; csrwi 0x830, 0; 1:", "can never be met", 0),

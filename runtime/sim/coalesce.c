@@ -47,13 +47,20 @@ FLAT unsigned bank_cycles(const Lanes *address, uint32_t pending) {
 
 VECTORIZED static void form_passes(MemoryRequest *request, const Lanes *address, uint32_t pending,
                                    unsigned width, bool is_load) {
-    for (request->count = 0; pending; request->count++) {
+    /* Only a lane that is at its own element can lead a block. */
+    uint32_t in_place = LANES_WHERE((address->part[p] >> 2 & 31) == PART_NUMBERS(p));
+    if (width < 4)
+        in_place |= LANES_WHERE((address->part[p] >> width / 2 & 31) == PART_NUMBERS(p));
+    unsigned count = 0;
+    while (pending) {
         uint32_t leader = pending & -pending, lead = address->lane[lowest(pending)], served;
         unsigned pass = 1;
         if (lead - SIM_SHARED < SIM_SHARED_BYTES) {
             served = pending & LANES_WHERE(address->part[p] - SIM_SHARED < SIM_SHARED_BYTES);
             bool is_broadcast = is_load && !(served & ~lanes_at(address, lead));
             pass = PASS_SRAM + (is_broadcast ? 1 : bank_cycles(address, served));
+        } else if (!joins_leader(in_place & pending, leader)) {
+            served = lanes_at(address, lead);
         } else if (served = pending & lanes_in_block(address, lead, 4),
                    joins_leader(served, leader)) {
             pass = 2;
@@ -62,9 +69,10 @@ VECTORIZED static void form_passes(MemoryRequest *request, const Lanes *address,
             if (!joins_leader(served, leader))
                 served = pending & lanes_at(address, lead);
         }
-        request->passes[request->count] = pass;
+        request->passes[count++] = pass;
         pending &= ~served;
     }
+    request->count = count;
 }
 
 void cudac2c_sim_coalesce(MemoryRequest *request, const Lanes *address, uint32_t active,

@@ -8,8 +8,10 @@
 /* The order matters: each commented run is picked out by its ends, or indexed by a field. */
 /* clang-format off */
 typedef enum {
-    OP_ILLEGAL, OP_CONSTANT, OP_JAL, OP_JALR, OP_PUSH, OP_POP, OP_NOTHING,
+    OP_ILLEGAL, OP_JAL, OP_JALR, OP_PUSH, OP_POP,
     OP_BEQ, OP_BNE, OP_BLT, OP_BGE, OP_BLTU, OP_BGEU,
+    /* Arithmetic, which only writes a register. */
+    OP_NOTHING, OP_CONSTANT,
     OP_ADD, OP_SLL, OP_SLT, OP_SLTU, OP_XOR, OP_SRL, OP_OR, OP_AND, OP_SUB, OP_SRA, /* by funct3 */
     OP_ADDI, OP_SLLI, OP_SLTI, OP_SLTIU, OP_XORI, OP_SRLI, OP_ORI, OP_ANDI, OP_SRAI, /* by funct3 */
     OP_MUL, OP_MULH, OP_MULHSU, OP_MULHU, OP_DIV, OP_DIVU, OP_REM, OP_REMU, /* by funct3 */
@@ -47,14 +49,22 @@ typedef enum {
 } Unit;
 /* clang-format on */
 
+enum { MAX_RUN = 32 };
 enum { SINK = 32 }; /* the register that takes writes to x0 */
 
 typedef struct {
     uint8_t op, rd, rs1, rs2, rs3;
     uint8_t detail, rounding, unit;
     uint32_t immediate; /* with the pc added, if it is relative; a CSR's number */
-    uint32_t range;     /* the allocation that it touched last, as a first guess */
+    union {
+        uint32_t range; /* of an access: the allocation that it touched last, as a first guess */
+        uint32_t run;   /* of arithmetic: how much follows without a break, itself included */
+    };
 } Instruction;
+
+static inline bool is_arithmetic(const Instruction *in) {
+    return in->op >= OP_NOTHING && in->op <= OP_FLOAT;
+}
 
 Instruction cudac2c_sim_decode(uint32_t word, uint32_t pc, bool is_extended);
 

@@ -4,7 +4,7 @@
 #define A (warp->x[in->rs1].part[p])
 #define B (warp->x[in->rs2].part[p])
 #define RESULT(value)                                                                              \
-    SET_REGISTER(warp, in->rd, value);                                                             \
+    SET_LANES(warp, is_full, in->rd, value);                                                       \
     break
 /* RISC-V has one NaN for every result that is not a number. */
 #define FLOAT_RESULT(value)                                                                        \
@@ -87,9 +87,10 @@ FLAT void fence(MemoryRequest *request) {
 }
 
 /* clang-format off */
-FLAT uint32_t step(Cudac2cSim *sim, Warp *warp, Instruction *in, uint32_t pc, MemoryRequest *request) {
+FLAT void compute(Warp *warp, const Instruction *in, bool is_full) {
     uint32_t immediate = in->immediate;
-    switch ((Op)in->op) {
+    switch (in->op) {
+    case OP_NOTHING: break;
     case OP_CONSTANT: RESULT(SPLAT(immediate));
     case OP_ADDI: RESULT(A + immediate);
     case OP_SLTI: RESULT(-((Ints)A < (int32_t)immediate));
@@ -126,44 +127,65 @@ FLAT uint32_t step(Cudac2cSim *sim, Warp *warp, Instruction *in, uint32_t pc, Me
     case OP_DIV: case OP_DIVU: case OP_REM: case OP_REMU: case OP_FLOAT:
         cudac2c_sim_lanewise(warp, in);
         break;
+    default: __builtin_unreachable();
+    }
+}
 
+/* Runs anything but arithmetic. */
+FLAT uint32_t step(Cudac2cSim *sim, Warp *warp, Instruction *in, MemoryRequest *request) {
+    uint32_t pc = warp->pc;
+    switch (in->op) {
     case OP_BEQ: return branch(sim, warp, in, LANES_WHERE(A == B));
     case OP_BNE: return branch(sim, warp, in, ~LANES_WHERE(A == B));
     case OP_BLT: return branch(sim, warp, in, LANES_WHERE((Ints)A < (Ints)B));
     case OP_BGE: return branch(sim, warp, in, ~LANES_WHERE((Ints)A < (Ints)B));
     case OP_BLTU: return branch(sim, warp, in, ~LANES_WHERE(A >= B));
     case OP_BGEU: return branch(sim, warp, in, LANES_WHERE(A >= B));
-    case OP_JAL: SET_REGISTER(warp, in->rd, SPLAT(pc + 4)); return immediate;
+    case OP_JAL: SET_REGISTER(warp, in->rd, SPLAT(pc + 4)); return in->immediate;
     case OP_JALR: return jump_indirectly(sim, warp, in);
     case OP_PUSH: case OP_POP: return change_level(sim, warp, in->op == OP_PUSH);
 
     case OP_LOAD: case OP_STORE: cudac2c_sim_access(sim, warp, in, request); break;
     case OP_ATOMIC: cudac2c_sim_atomic(sim, warp, in, request); return warp->pc;
     case OP_FENCE: fence(request); break;
-    case OP_NOTHING: break;
     case OP_WARP: cudac2c_sim_warp_op(sim, warp, in); return warp->pc;
-    case OP_CSR: case OP_ECALL: case OP_EBREAK: case OP_HANG: case OP_ILLEGAL:
-        cudac2c_sim_system(sim, warp, in);
-        return warp->pc;
+    default: cudac2c_sim_system(sim, warp, in); return warp->pc;
     }
     return pc + 4;
 }
 /* clang-format on */
 
+/* Lanes can join only between runs, so a warp that has peers takes one instruction at a time. */
+FLAT unsigned run_arithmetic(Warp *warp, const Instruction *first) {
+    const Instruction *end = first + (warp->peers ? 1 : first->run);
+    if (warp->active == ALL_LANES)
+        for (const Instruction *in = first; in < end; in++)
+            compute(warp, in, true);
+    else
+        for (const Instruction *in = first; in < end; in++)
+            compute(warp, in, false);
+    return end - first;
+}
+
 VECTORIZED static unsigned interpret(Cudac2cSim *sim, Warp *warp, unsigned budget,
                                      const Trace *trace) {
     MemoryRequest *request = trace ? trace->request : NULL;
-    uint32_t pc = warp->pc;
     unsigned count = 0, lanes = 0;
-    for (; count < budget && warp->active; count++) {
-        Instruction *in = instruction_at(sim, pc);
-        if (trace) {
-            if (count && (in->op >= OP_LOAD || in->op == OP_ILLEGAL))
-                break;
-            trace->units[count] = in->unit;
+    while (count < budget && warp->active) {
+        Instruction *in = instruction_at(sim, warp->pc);
+        if (trace && count && (in->op >= OP_LOAD || in->op == OP_ILLEGAL))
+            break;
+        unsigned length = 1, width = size_of(warp->active);
+        if (is_arithmetic(in)) {
+            length = run_arithmetic(warp, in);
+            warp->pc += 4 * length;
+        } else {
+            warp->pc = step(sim, warp, in, request);
         }
-        lanes += size_of(warp->active);
-        warp->pc = pc = step(sim, warp, in, pc, request);
+        for (unsigned i = 0; trace && i < length; i++)
+            trace->units[count + i] = in[i].unit;
+        count += length;
+        lanes += length * width;
         if (warp->peers)
             join_peers(warp);
     }

@@ -78,11 +78,11 @@ static void run_untimed(Cudac2cSim *sim) {
         uint64_t before = kernel->counters.issues;
         for (uint64_t left = kernel->live; left; left = (left & (left - 1)) & kernel->live) {
             Warp *warp = &sim->warps[lowest(left)];
-            if (!cudac2c_sim_execute(sim, warp, QUANTUM, NULL))
+            if (!warp->active)
                 continue;
-            kernel->counters.cycles = kernel->counters.issues;
-            if (warp->active && kernel->counters.cycles > sim->options.cycle_limit)
+            if (kernel->counters.cycles > sim->options.cycle_limit)
                 cudac2c_sim_stop_runaway(sim, warp);
+            kernel->counters.cycles += cudac2c_sim_execute(sim, warp, QUANTUM, NULL);
             if (!warp->active && !cudac2c_sim_release(sim, warp->slot, kernel->waiting))
                 cudac2c_sim_refill(sim, warp->slot);
         }

@@ -60,6 +60,10 @@ static void decode_segments(Cudac2cSim *sim) {
                 *instruction_at(sim, pc) = cudac2c_sim_decode(word, pc, sim->options.is_extended);
         }
     }
+    for (uint32_t i = sim->code_count, run = 0; i-- > 0;) {
+        run = is_arithmetic(&sim->code[i]) ? run % MAX_RUN + 1 : 0;
+        sim->code[i].run = run;
+    }
 }
 
 static unsigned char *reserve_window(void) {

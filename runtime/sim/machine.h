@@ -113,8 +113,9 @@ void cudac2c_sim_report(Cudac2cSim *sim, const Warp *warp, unsigned lane, const 
 _Noreturn void cudac2c_sim_stop_runaway(Cudac2cSim *sim, const Warp *warp);
 _Noreturn void cudac2c_sim_stop_deadlock(Cudac2cSim *sim);
 
-/* execute.c: runs up to `budget` instructions, and gives how many. With a `trace`, it stops before
- * any but the first that other warps could notice, and records their units and the first's passes.
+/* execute.c: runs fewer than `budget` + MAX_RUN instructions, and gives how many. With a `trace`,
+ * it stops before any but the first that other warps could notice, and records their units and the
+ * first's passes.
  */
 typedef struct {
     uint8_t *units;
@@ -171,10 +172,11 @@ FLAT void add_cost(Cudac2cSim *sim, const Instruction *in, Cost cost, unsigned a
 }
 
 /* Gives `value`, a vector in which `p` is the part, to register `rd` of the active lanes. */
-#define SET_REGISTER(warp, rd, value)                                                              \
+#define SET_REGISTER(warp, rd, value) SET_LANES(warp, (warp)->active == ALL_LANES, rd, value)
+#define SET_LANES(warp, is_full, rd, value)                                                        \
     do {                                                                                           \
         Lanes *target = &(warp)->x[rd];                                                            \
-        if ((warp)->active == ALL_LANES) {                                                         \
+        if (is_full) {                                                                             \
             FOR_PARTS(p)                                                                           \
                 target->part[p] = (Words)(value);                                                  \
         } else {                                                                                   \

@@ -13,13 +13,13 @@ enum {
     SRAM_LATENCY = 8,   /* from the coalescer, plus the cycles in the banks */
     REQUEST_QUEUE = 32,
     LOAD_BEATS = 32, /* in flight */
-    BATCH = 62,
+    BATCH = 94,
     RING = 128, /* longer than any queue or wait */
     NONE = 0,   /* where a byte holds a warp or a request, it holds one more than its number */
 };
 
 typedef struct {
-    uint8_t units[BATCH], next, count;
+    uint8_t units[BATCH + MAX_RUN], next, count;
 } Batch;
 
 typedef struct {
