@@ -107,6 +107,8 @@ FLAT void store(unsigned char *at, uint32_t value, unsigned funct3) {
 
 /* Whether, within each part, a lane's address is `stride` more than its neighbour's. */
 FLAT bool parts_have_stride(const Lanes *address, uint32_t stride) {
+    if (address->lane[1] - address->lane[0] != stride)
+        return false;
     Words differences = {0};
     FOR_PARTS(p)
         differences |= address->part[p] - address->lane[p * PART_LANES] - PART_NUMBERS(0) * stride;
