@@ -140,7 +140,7 @@ def program(seed):
     return f"{kernels}{alone}int main() {{ return verdict({checks}); }}\n"
 
 
-@pytest.mark.parametrize("target", ["cpu", "hls", "hls --hls bambu -O0"])
+@pytest.mark.parametrize("target", ["cpu", "hls", "simt", "hls --hls bambu -O0"])
 @pytest.mark.parametrize("seed", range(int(os.environ.get("CUDAC2C_SEEDS", "3"))))
 def test_agrees_with_lone_threads(cudac2c, seed, target, tmp_path):
     source = tmp_path / "random.cu"

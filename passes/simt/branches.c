@@ -10,8 +10,8 @@ static bool is_wide(const Type *type) {
 
 /* Zfinx has single precision only. */
 static bool is_instruction(const char *name) {
-    static const char *const NAMES[] = {"abs",   "copysignf", "fabs", "fabsf",
-                                        "fmaxf", "fminf",     "sqrtf"};
+    static const char *const NAMES[] = {"abs",  "copysignf", "fabs",  "fabsf",
+                                        "fmaf", "fmaxf",     "fminf", "sqrtf"};
     for (size_t i = 0; i < COUNT_OF(NAMES); i++)
         if (strcmp(name, NAMES[i]) == 0)
             return true;

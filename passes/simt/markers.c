@@ -195,6 +195,22 @@ static void mark_within(Marker *m, const Builder *b, Stmt *stmt, int level, bool
         mark_list(m, lists[i], level, is_joined && stmt->kind == STMT_IF);
 }
 
+/* Adds the push of a statement's own region. It goes before the start of a loop's counter, which
+ * can then stay in the `for` header. */
+static void open_region(const Builder *b, const Stmt *stmt) {
+    Stmt *start = b->list->last;
+    const Stmt *step = stmt->kind == STMT_LOOP ? stmt->loop.step.first : NULL;
+    add_markers(b, &NOCL_PUSH, 1);
+    if (!start || start->kind != STMT_ASSIGN || !step || step->kind != STMT_ASSIGN ||
+        !expr_equal(start->assign.target, step->assign.target))
+        return;
+    Stmt *push = b->list->last, assignment = *start;
+    *start = *push;
+    *push = assignment;
+    start->next = push;
+    push->next = NULL;
+}
+
 static void mark_list(Marker *m, StmtList *list, int level, bool is_joined) {
     Slots slots = take_slots(m, list, level, is_joined);
     for (size_t i = 0; i < slots.count; i++) {
@@ -202,7 +218,9 @@ static void mark_list(Marker *m, StmtList *list, int level, bool is_joined) {
         Builder b = {m->module, list, slot.stmt->at};
         int own = !slot.is_joined && level + slot.opens < m->deepest && diverges(m, slot.stmt);
         level += slot.opens;
-        add_markers(&b, &NOCL_PUSH, slot.opens + own);
+        add_markers(&b, &NOCL_PUSH, slot.opens);
+        if (own)
+            open_region(&b, slot.stmt);
         mark_within(m, &b, slot.stmt, level + own, slot.is_joined || own);
         stmts_append(list, slot.stmt);
         add_markers(&b, &NOCL_POP, own + slot.closes);

@@ -4,6 +4,8 @@
 
 #include "passes/simt/simt.h"
 
+#include <string.h>
+
 static const struct {
     const char *name, *feature;
     const char *in_shared; /* NoCL's own atomic, for an int in shared memory */
@@ -53,17 +55,17 @@ static bool points_to_shared(const Emitter *em, const Expr *pointer) {
     return false;
 }
 
-/* NoCL's atomics take `int`, whatever int32_t may be; only min and max take `unsigned` too. */
+/* NoCL's atomics take `int`; only min and max take `unsigned` too. */
 static const char *shared_atomic(Emitter *em, const Expr *call) {
     BuiltinOp op = call->call.builtin->op;
-    bool is_ordered = op == BUILTIN_ATOMIC_MIN || op == BUILTIN_ATOMIC_MAX;
-    const char *type = is_ordered && !call->type->is_signed ? "unsigned" : "int";
+    const char *address = exact_text(em, call->call.arguments.at[0]);
     const char *value = exact_text(em, call->call.arguments.at[1]);
+    if (!call->type->is_signed && op != BUILTIN_ATOMIC_MIN && op != BUILTIN_ATOMIC_MAX)
+        address = FORMAT(em, "(int *)(%s)", address);
     if (op == BUILTIN_ATOMIC_SUB)
         value = FORMAT(em, "0u - (%s)", value);
-    return FORMAT(em, "%s(" GROUP "(%s *)(%s)," BREAK "%s" END_GROUP ")", EXTENDED[op].in_shared,
-                  type, exact_text(em, call->call.arguments.at[0]),
-                  is_ordered ? FORMAT(em, "(%s)(%s)", type, value) : value);
+    return FORMAT(em, "%s(" GROUP "%s," BREAK "%s" END_GROUP ")", EXTENDED[op].in_shared, address,
+                  value);
 }
 
 static const char *extended_call(Emitter *em, const Expr *call) {
@@ -88,6 +90,10 @@ const char *nocl_call_text(Emitter *em, Expr *call) {
     }
     if (builtin->op == BUILTIN_NATIVE || builtin->op == BUILTIN_BARRIER)
         return applied(em, builtin->name, call);
+    if (strcmp(builtin->name, "fma") == 0 || strcmp(builtin->name, "fmaf") == 0) {
+        em->extension = em->extension ? em->extension : "fused multiply-add";
+        return applied(em, FORMAT(em, "extended::%s", builtin->name), call);
+    }
     if (builtin->op == BUILTIN_MATH || builtin->op == BUILTIN_MEMCPY ||
         builtin->op == BUILTIN_MEMSET)
         return applied(em, FORMAT(em, "__builtin_%s", library_name(builtin)), call);

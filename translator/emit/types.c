@@ -29,7 +29,8 @@ static const struct {
 static const char *scalar_name(Emitter *em, const Type *type) {
     if (type->kind == TYPE_BOOL)
         em->includes |= INCLUDE_STDBOOL;
-    if (em->is_fcuda || !SCALAR_NAMES[type->scalar].exact)
+    /* For SIMTight's GCC int32_t is `long`, to which a user's `int *` would not convert. */
+    if (em->is_fcuda || (em->is_nocl && type->size == 4) || !SCALAR_NAMES[type->scalar].exact)
         return SCALAR_NAMES[type->scalar].native;
     em->includes |= INCLUDE_STDINT;
     return SCALAR_NAMES[type->scalar].exact;

@@ -1,4 +1,5 @@
 // Every atomic in every type and scope, on global and shared memory, against a host loop.
+// targets: reference cpu hls simt
 #include "table.h"
 #include <cuda_fp16.h>
 

@@ -1,4 +1,5 @@
 // Conversions and arithmetic in each rounding mode, against the host's floating-point unit.
+// targets: reference cpu hls simt
 #include "table.h"
 #include <fenv.h>
 #include <float.h>
@@ -53,6 +54,9 @@ static Integer held(Real whole) {
     REAL_ROWS_IN(X, rz, FE_TOWARDZERO)                                                             \
     REAL_ROWS_IN(X, ru, FE_UPWARD)                                                                 \
     REAL_ROWS_IN(X, rd, FE_DOWNWARD)                                                               \
+    X(round(a), round(a))                                                                          \
+    X(nearbyint(a), nearbyint(a))                                                                  \
+    X(fmod(a, b), fmod(a, b))                                                                      \
     X(__saturatef(x), x > 1 ? 1 : x > 0 ? x : 0)                                                   \
     X(__int_as_float(__float_as_int(x) ^ INT_MIN), -x)                                             \
     X(__hiloint2double(__double2hiint(a) & INT_MAX, __double2loint(a)), fabs(a))

@@ -1,5 +1,6 @@
 // Shuffles of every type and width, votes, matches and reductions, in a 3-D block and in a
 // divergent part of a warp that the block does not fill.
+// targets: reference cpu hls simt
 #include "warp_model.h"
 
 #define ALL 0xffffffffu

@@ -2,6 +2,7 @@
 #ifndef CUDAC2C_SIMT_EXTENDED_H
 #define CUDAC2C_SIMT_EXTENDED_H
 
+#include "fma.h"
 #include "host_calls.h"
 
 #include <stdint.h>
@@ -133,8 +134,8 @@ CUDAC2C_INLINE T atomicCAS(volatile T *address, typename Given<T>::Type expected
     }
 #define CUDAC2C_ATOMIC(name, next, if_signed, if_unsigned, operand)                                \
     CUDAC2C_BY_LOOP(name, next)                                                                    \
-    CUDAC2C_BY_INSTRUCTION(name, int32_t, if_signed, operand)                                      \
-    CUDAC2C_BY_INSTRUCTION(name, uint32_t, if_unsigned, operand)
+    CUDAC2C_BY_INSTRUCTION(name, int, if_signed, operand)                                          \
+    CUDAC2C_BY_INSTRUCTION(name, unsigned, if_unsigned, operand)
 CUDAC2C_ATOMIC(atomicAdd, old + value, "amoadd.w", "amoadd.w", value)
 CUDAC2C_ATOMIC(atomicSub, old - value, "amoadd.w", "amoadd.w", 0u - value)
 CUDAC2C_ATOMIC(atomicExch, value, "amoswap.w", "amoswap.w", value)
