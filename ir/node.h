@@ -54,7 +54,8 @@ typedef struct Var {
     /* PARAMETER that a pass added to a kernel, or retyped: the value that a launcher passes, in
      * terms of the kernel's `source_parameters` and of device variables. */
     Expr *binding;
-    int port; /* pointer or array PARAMETER of a top function: its memory port, from 0 */
+    int port;            /* pointer or array PARAMETER of a top function: its memory port, from 0 */
+    uint64_t port_depth; /* the elements that a testbench passes on that port, or 0 */
 
     Banking banks[MAX_BANKED_DIMENSIONS]; /* outermost dimension first */
     unsigned channel_depth;               /* buffers between dataflow stages, if more than two */

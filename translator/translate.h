@@ -4,6 +4,7 @@
 
 #include "translator/import/import.h"
 
+#include "ir/map.h"
 #include "passes/options.h"
 
 typedef struct {
@@ -18,6 +19,7 @@ typedef struct {
     const char *header;        /* NULL under FCUDA's ABI and with `module_symbol` */
     const char *device_source; /* for TARGET_SIMT with `module_symbol`: the kernels, as C++ */
     const Module *module;
+    Map names; /* Var, Function or Type => its identifier in the output */
 } Translation;
 
 /* Returns false after reporting every error that it can find. */

@@ -2,6 +2,7 @@
 
 #include "runtime/verify/access.h"
 #include "runtime/verify/heap.h"
+#include "runtime/verify/recording.h"
 #include "runtime/verify/verdict.h"
 
 #include <inttypes.h>
@@ -110,6 +111,16 @@ static void visit_differences(Visitor *visit, void *context) {
         if (memcmp(page->watch->base + page->offset, page->versions->expected, page_size(page)) !=
             0)
             visit_page(page, visit, context);
+}
+
+void cudac2c_fill_checks(const Page *page, unsigned char *checks) {
+    for (size_t at = page->offset; at < page->offset + page_size(page); at++) {
+        Element element = element_for(page->watch, at, cudac2c_writer_of(page, at));
+        if (element.kind == ' ' || is_exempt(page->watch, at))
+            checks[at] = CHECK_NONE;
+        else if (is_real(element) && element.offset == at)
+            checks[at] = element.size == sizeof(float) ? CHECK_FLOAT : CHECK_DOUBLE;
+    }
 }
 
 static size_t exempt(const Difference *difference) {

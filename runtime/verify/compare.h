@@ -33,6 +33,10 @@ size_t cudac2c_explain_by_rerun(Differences *differences);
  * values as expected in other places. That is what comes of slots handed out by an atomic. */
 size_t cudac2c_explain_by_permutation(Differences *differences);
 
+/* Says how each byte of a dirty page is to be compared. `checks` is for the whole of its object,
+ * and is in the form of recording.h. */
+void cudac2c_fill_checks(const Page *page, unsigned char *checks);
+
 void cudac2c_report_differences(const Differences *differences, const char *target,
                                 Reporter *report);
 

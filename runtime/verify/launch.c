@@ -5,6 +5,7 @@
 #include "runtime/verify/finding.h"
 #include "runtime/verify/heap.h"
 #include "runtime/verify/ordering.h"
+#include "runtime/verify/record.h"
 #include "runtime/verify/snapshot.h"
 #include "runtime/verify/verdict.h"
 
@@ -20,6 +21,7 @@ enum { FRUITLESS_RERUNS = 16, MAX_RERUNS = 256 };
 typedef struct {
     const Cudac2cVersions *versions;
     const Cudac2cLaunch *launch;
+    LaunchFate fate;
     Findings findings;
     HeapEffects heap;
     bool depends_on_order;
@@ -172,13 +174,16 @@ static cudaError_t run_both(Trial *trial) {
     trial->depends_on_order = cudac2c_reference.depends_on_order;
     if (error)
         report_reference_failure(error);
-    if (error || trial->findings.endangers_target)
+    if (error || (trial->findings.endangers_target && trial->fate != LAUNCH_RECORDED))
         return error;
     cudac2c_save(VERSION_EXPECTED);
     if (trial->depends_on_order && rerun_reference(trial, ORDER_DESCENDING))
         trial->exempt_bytes += cudac2c_exempt_differences();
 
     cudac2c_restore(VERSION_BEFORE);
+    if (trial->fate == LAUNCH_RECORDED)
+        cudac2c_write_recording(trial->versions->modules[TARGET], trial->versions->kernels[TARGET],
+                                trial->launch);
     cudac2c_guard_snapshots();
     error = run(trial, TARGET);
     cudac2c_unguard_snapshots();
@@ -194,8 +199,14 @@ static cudaError_t run_both(Trial *trial) {
 }
 
 int cudac2c_launch_verified(const Cudac2cVersions *versions, const Cudac2cLaunch *launch) {
-    Trial trial = {versions, launch};
+    Trial trial = {versions, launch, cudac2c_fate_of(versions->kernels[TARGET])};
     cudac2c_begin_launch(versions->kernels[TARGET]->name);
+    if (trial.fate == LAUNCH_ONLY_RUN) {
+        cudaError_t error =
+            cudac2c_run_kernel(versions->modules[TARGET], versions->kernels[TARGET], launch);
+        cudac2c_end_launch(error != cudaSuccess, 0);
+        return error;
+    }
     cudac2c_reference = (ReferenceRun){0};
     cudac2c_bind_arguments(versions->kernels[TARGET], launch);
     cudaError_t error = run_both(&trial);

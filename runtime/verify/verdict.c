@@ -3,6 +3,7 @@
 #include "runtime/verify/verdict.h"
 
 #include "cudac2c/unit.h"
+#include "runtime/verify/recording.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -18,7 +19,6 @@
 #include <unistd.h>
 
 enum { EXIT_USAGE = 2, DEFAULT_PATIENCE = 20, TARGET_SLOWDOWN = 50, WALL_SLOWDOWN = 10 };
-static const double FLOAT_TOLERANCE = 1e-5, DOUBLE_TOLERANCE = 1e-12;
 
 typedef struct {
     uint64_t launches, failed_launches, warnings, exempt_bytes;
@@ -36,7 +36,9 @@ static double tolerance, patience; /* the first is negative for the defaults */
 static double reference_start, reference_seconds;
 
 double cudac2c_tolerance(size_t size) {
-    return tolerance >= 0 ? tolerance : size == sizeof(float) ? FLOAT_TOLERANCE : DOUBLE_TOLERANCE;
+    return tolerance >= 0          ? tolerance
+           : size == sizeof(float) ? DEFAULT_FLOAT_TOLERANCE
+                                   : DEFAULT_DOUBLE_TOLERANCE;
 }
 
 static double seconds_on(clockid_t clock) {

@@ -17,5 +17,11 @@ int simulate_file(Options *options, const char *path);
 int run_command(Options *options);
 int verify_command(Options *options);
 int cc_command(Options *options);
+int synth_command(Options *options);
+
+/* Builds the whole program in the scratch folder. */
+Status build_program(Options *options, const char **program);
+/* Gives its exit status. Its standard output goes to the file `output`, unless that is NULL. */
+int run_program(const Options *options, const char *program, const char *output);
 
 #endif

@@ -23,6 +23,11 @@ static const char HELP[] =
     "  cudac2c sim PROGRAM.elf [--workload small|large] [--stats] [--stats-json FILE]\n"
     "                          [--cycle-limit N] [--untimed] [--extended]\n"
     "      Run a SIMTight executable in the simulator.\n"
+    "  cudac2c synth FILE... -o DIR [--hls vitis|bambu] [--device NAME | --part PART]\n"
+    "                [--clock NS] [--kernel NAME] [--launch N] [--flow ip|xo] [--timeout S]\n"
+    "                [--tolerance X] [--tool-option OPTION] [-- ARGS]\n"
+    "      Write an HLS project that replays a recorded launch, and run the tool if it is on\n"
+    "      the PATH. The last line begins with PASSED or FAILED.\n"
     "  cudac2c report FILE.cu [--json | --html OUT] [--device NAME]\n"
     "      Explain the hardware: tasks, bursts, banks, estimates and missed optimizations.\n"
     "  cudac2c explore FILE.cu --device NAME [-o OUT.tuning]\n"
@@ -63,6 +68,7 @@ static const Subcommand SUBCOMMANDS[] = {
     {"run", COMMAND_RUN, BUILD_CPU, run_command},
     {"verify", COMMAND_VERIFY, BUILD_HLS, verify_command},
     {"cc", COMMAND_CC, BUILD_CPU, cc_command},
+    {"synth", COMMAND_SYNTH, BUILD_HLS, synth_command},
     {"report", COMMAND_REPORT, BUILD_HLS, report_command},
     {"explore", COMMAND_EXPLORE, BUILD_HLS, explore_command},
     {"sim", COMMAND_SIM, BUILD_CPU, sim_command},
@@ -95,7 +101,7 @@ static Options default_options(Arena *arena, Diagnostics *diag, const Subcommand
                                  .diag = diag,
                                  .target = subcommand->target,
                                  .verifies = subcommand->kind == COMMAND_VERIFY}};
-    if (subcommand->kind & (COMMAND_RUN | COMMAND_VERIFY)) {
+    if (subcommand->kind & (COMMAND_RUN | COMMAND_VERIFY | COMMAND_SYNTH)) {
         PUSH(arena, options.build.host_flags, "-O1");
         PUSH(arena, options.build.host_flags, "-w");
     }

@@ -3,23 +3,6 @@
 #include "translator/driver/prefix.h"
 
 #include <sched.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
-
-/* As a shell would find it; NULL if it would not. */
-static const char *find_program(Arena *arena, const char *name) {
-    if (strchr(name, '/'))
-        return access(name, X_OK) == 0 ? name : NULL;
-    const char *folders = getenv("PATH");
-    char *rest = arena_strdup(arena, folders ? folders : "");
-    for (const char *folder; (folder = strtok_r(rest, ":", &rest));) {
-        const char *path = arena_printf(arena, "%s/%s", folder, name);
-        if (access(path, X_OK) == 0)
-            return path;
-    }
-    return NULL;
-}
 
 static void print_tool(const char *name, const char *path, const char *purpose) {
     printf("  %-10s %s (%s)\n", name, path ? path : "not found", purpose);
@@ -40,6 +23,7 @@ int devices_command(Options *options) {
            processors, processors == 1 ? "" : "s", missing ? "; install " : "",
            missing ? missing : "");
     print_tool("clang", clang, "builds whole programs");
-    print_tool("vitis_hls", find_program(arena, "vitis_hls"), "synthesizes the hls target's C");
+    print_tool("vitis-run", find_program(arena, "vitis-run"), "used by 'synth'");
+    print_tool("bambu", find_program(arena, "bambu"), "used by 'synth --hls bambu'");
     return STATUS_OK;
 }

@@ -11,7 +11,7 @@
 
 enum {
     CC = COMMAND_CC,
-    PROGRAMS = COMMAND_RUN | COMMAND_VERIFY | COMMAND_CC,
+    PROGRAMS = COMMAND_RUN | COMMAND_VERIFY | COMMAND_CC | COMMAND_SYNTH,
     WRITERS = COMMAND_TRANSLATE | COMMAND_CC,
     ESTIMATORS = COMMAND_REPORT | COMMAND_EXPLORE,
     SOURCES = COMMAND_TRANSLATE | PROGRAMS | ESTIMATORS,
@@ -187,6 +187,53 @@ APPLY(set_tolerance) {
     return *end == '\0' && tolerance >= 0 && isfinite(tolerance)
                ? STATUS_OK
                : bad_value(name, value, "a number that is not negative");
+}
+
+/* Synthesis. */
+
+/* The name goes into the tools' scripts. */
+APPLY(set_part) {
+    options->synth.part = value;
+    for (const char *letter = value; *letter; letter++)
+        if (!isalnum((unsigned char)*letter) && !strchr("-_", *letter))
+            return bad_value(name, value, "a part's name, such as xc7z020clg484-1");
+    return STATUS_OK;
+}
+
+APPLY(set_duration) {
+    bool is_clock = equals(name, "--clock");
+    char *end;
+    double number = strtod(value, &end);
+    if (is_clock && equals(end, "MHz"))
+        number = 1000 / number;
+    else if (*end && !equals(end, is_clock ? "ns" : "s"))
+        number = 0;
+    *(is_clock ? &options->synth.clock : &options->synth.timeout) = number;
+    if (number > 0 && isfinite(number))
+        return STATUS_OK;
+    return bad_value(name, value,
+                     is_clock ? "a period in nanoseconds, or such as 200MHz"
+                              : "a number of seconds");
+}
+
+APPLY(set_launch) {
+    const char *at = value;
+    uint32_t number;
+    options->launch = value;
+    bool is_valid = read_number(&at, UINT32_MAX, &number) && *at == '\0' && number > 0;
+    return is_valid ? STATUS_OK : bad_value(name, value, "a whole number above 0");
+}
+
+APPLY(set_flow) {
+    options->synth.flow = equals(value, "xo") ? FLOW_XO : FLOW_IP;
+    return equals(value, "ip") || equals(value, "xo") ? STATUS_OK
+                                                      : bad_value(name, value, "ip or xo");
+}
+
+APPLY(add_tool_option) {
+    (void)name;
+    PUSH(options->build.arena, options->synth.tool_options, value);
+    return STATUS_OK;
 }
 
 /* The simulator. */
@@ -390,19 +437,25 @@ static const Option OPTIONS[] = {
     {"--verify", NO_VALUE, CC, set_switch},
     {"--exact-block", NO_VALUE, SOURCES, set_switch},
     {"--no-alias", NO_VALUE, SOURCES, set_switch},
-    {"--target", VALUE, SOURCES & ~ESTIMATORS, set_target},
+    {"--target", VALUE, SOURCES & ~(ESTIMATORS | COMMAND_SYNTH), set_target},
     {"--hls", VALUE, SOURCES, set_hls_tool},
     {"--kernel", VALUE, SOURCES, add_kernel},
     {"--block", VALUE, SOURCES, set_block},
     {"--shared-bytes", VALUE, SOURCES, set_shared_bytes},
     {"--dump-after", VALUE, SOURCES & ~COMMAND_EXPLORE, set_dump},
     {"--tuning", VALUE, SOURCES & ~COMMAND_EXPLORE, add_tuning},
-    {"--device", VALUE, ESTIMATORS, set_device},
+    {"--device", VALUE, ESTIMATORS | COMMAND_SYNTH, set_device},
+    {"--part", VALUE, COMMAND_SYNTH, set_part},
+    {"--clock", VALUE, COMMAND_SYNTH, set_duration},
+    {"--timeout", VALUE, COMMAND_SYNTH, set_duration},
+    {"--launch", VALUE, COMMAND_SYNTH, set_launch},
+    {"--flow", VALUE, COMMAND_SYNTH, set_flow},
+    {"--tool-option", VALUE, COMMAND_SYNTH, add_tool_option},
     {"--grid", VALUE, ESTIMATORS, set_grid},
     {"--arg", VALUE, ESTIMATORS, add_scalar_argument},
     {"--json", NO_VALUE, COMMAND_REPORT, set_switch},
     {"--html", VALUE, COMMAND_REPORT, set_text},
-    {"--tolerance", VALUE, COMMAND_VERIFY, set_tolerance},
+    {"--tolerance", VALUE, COMMAND_VERIFY | COMMAND_SYNTH, set_tolerance},
     {"--sanitize", NO_VALUE, PROGRAMS, add_sanitizers},
     {"--workload", VALUE, SIMULATORS, set_workload},
     {"--cycle-limit", VALUE, SIMULATORS, set_cycle_limit},
@@ -410,7 +463,7 @@ static const Option OPTIONS[] = {
     {"--untimed", NO_VALUE, SIMULATORS, set_sim_switch},
     {"--stats", NO_VALUE, SIMULATORS, set_sim_switch},
     {"--stats-json", VALUE, SIMULATORS, set_sim_switch},
-    {"-o --output-file", VALUE, WRITERS | COMMAND_EXPLORE, set_text},
+    {"-o --output-file", VALUE, COMMAND_SYNTH | WRITERS | COMMAND_EXPLORE, set_text},
     {"-odir --output-directory", VALUE, CC, set_text},
 
     {"-I --include-path", JOINED_LIST, SOURCES, add_preprocessor},

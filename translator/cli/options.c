@@ -102,7 +102,7 @@ static Status classify_input(const Options *options, Input *input) {
 
 Status parse_options(Options *options, StringVector arguments) {
     Arena *arena = options->build.arena;
-    bool runs_program = options->command & (COMMAND_RUN | COMMAND_VERIFY);
+    bool runs_program = options->command & (COMMAND_RUN | COMMAND_VERIFY | COMMAND_SYNTH);
     for (size_t i = 0; i < arguments.count; i++) {
         const char *argument = arguments.at[i];
         if (runs_program && strcmp(argument, "--") == 0)

@@ -5,6 +5,7 @@
 #include "passes/estimate/estimate.h"
 #include "runtime/sim/sim.h"
 #include "translator/driver/build.h"
+#include "translator/synth/project.h"
 
 /* Bits, so that an option can name the commands that take it. */
 typedef enum {
@@ -13,6 +14,7 @@ typedef enum {
     COMMAND_VERIFY = 4,
     COMMAND_CC = 8,
     COMMAND_DEVICES = 16,
+    COMMAND_SYNTH = 32,
     COMMAND_REPORT = 256,
     COMMAND_EXPLORE = 512,
     COMMAND_SIM = 1024,
@@ -49,6 +51,10 @@ typedef struct {
     Scenario scenario;
     bool wants_json;
     const char *html;
+
+    /* For `synth`. */
+    SynthSettings synth;
+    const char *launch;
 
     /* For `cc`. */
     Stop stop;

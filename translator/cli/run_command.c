@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-static Status build_program(Options *options, const char **program) {
+Status build_program(Options *options, const char **program) {
     Build *build = &options->build;
     *program =
         arena_printf(build->arena, "%s/%s", build->scratch, build_target_name(build->target));
@@ -27,13 +27,13 @@ static void export_settings(const Options *options) {
 }
 
 /* Programs look for their data beside argv[0], so that names the first file, less its extension. */
-static int run_program(const Options *options, const char *program) {
+int run_program(const Options *options, const char *program, const char *output) {
     Arena *arena = options->build.arena;
     const Input *first = options->inputs.at;
     while (first->text[0] == '-')
         first++;
     export_settings(options);
-    Command command = {.arena = arena, .program = program};
+    Command command = {.arena = arena, .program = program, .output = output};
     ADD_WORDS(&command, with_extension(arena, first->text, ""));
     add_vector(&command, options->program_arguments);
     return await_process(start_command(&command));
@@ -42,7 +42,8 @@ static int run_program(const Options *options, const char *program) {
 int run_command(Options *options) {
     const char *program;
     TRY_STEP(build_program(options, &program));
-    return options->build.is_nocl ? simulate_file(options, program) : run_program(options, program);
+    return options->build.is_nocl ? simulate_file(options, program)
+                                  : run_program(options, program, NULL);
 }
 
 /* The program prints the verdict, if there is a program. */
@@ -57,7 +58,7 @@ static Status verify_target(Options *options) {
                why ? why : "");
         return status;
     }
-    int code = run_program(options, program);
+    int code = run_program(options, program, NULL);
     if (code > STATUS_REFUSED)
         printf("FAILED: the check of target %s ended with status %d\n", target, code);
     return code == 0 ? STATUS_OK : STATUS_REFUSED;

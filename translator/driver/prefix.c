@@ -4,6 +4,8 @@
 #include "translator/driver/status.h"
 
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 const char *find_prefix(Arena *arena) {
     const char *program = absolute_path(arena, "/proc/self/exe");
@@ -25,4 +27,17 @@ const char *find_clang(void) {
 
 const char *llvm_tool(Arena *arena, const char *name) {
     return arena_printf(arena, "%s/%s", folder_of(arena, CUDAC2C_CLANG), name);
+}
+
+const char *find_program(Arena *arena, const char *name) {
+    if (strchr(name, '/'))
+        return access(name, X_OK) == 0 ? name : NULL;
+    const char *folders = getenv("PATH");
+    char *rest = arena_strdup(arena, folders ? folders : "");
+    for (const char *folder; (folder = strtok_r(rest, ":", &rest));) {
+        const char *path = arena_printf(arena, "%s/%s", folder, name);
+        if (access(path, X_OK) == 0)
+            return path;
+    }
+    return NULL;
 }

@@ -13,4 +13,7 @@ const char *find_clang(void);
 /* A program of that LLVM, such as "ld.lld". It may not be installed. */
 const char *llvm_tool(Arena *arena, const char *name);
 
+/* As a shell would find it; NULL if it would not. */
+const char *find_program(Arena *arena, const char *name);
+
 #endif

@@ -44,7 +44,8 @@ pid_t start_command(Command *command) {
         return child;
     const char *program = command->program ? command->program : command->words.at[0];
     PUSH(command->arena, command->words, NULL);
-    if (!command->log || freopen(command->log, "w", stderr))
+    if ((!command->output || freopen(command->output, "w", stdout)) &&
+        (!command->log || freopen(command->log, "w", stderr)))
         execvp(program, (char *const *)command->words.at);
     fail(STATUS_USAGE, "cannot run '%s': %s", program, strerror(errno));
     fflush(stderr);

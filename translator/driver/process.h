@@ -12,6 +12,7 @@ typedef struct {
     Arena *arena;
     StringVector words;
     const char *program; /* NULL if it is the first word */
+    const char *output;  /* NULL, or a file for its standard output */
     const char *log;     /* NULL, or a file for its standard error */
     bool is_echoed;      /* print it before it runs */
 } Command;

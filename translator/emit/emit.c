@@ -253,5 +253,6 @@ Translation emit_c(Module *module, const TranslateOptions *options) {
     if (glue)
         print_module(&em, glue);
     translation.source = source_file(&em);
+    translation.names = em.name_of;
     return translation;
 }

@@ -19,8 +19,11 @@ static void print_interfaces(Text *out, const Function *top, StringVector names,
             text_directive(out, "#pragma HLS interface mode=ap_memory port=%s", names.at[i]);
         else if (parameter->type->element)
             text_directive(out,
-                           "#pragma HLS interface mode=m_axi port=%s bundle=gmem%d offset=slave",
-                           names.at[i], parameter->port);
+                           "#pragma HLS interface mode=m_axi port=%s bundle=gmem%d offset=slave%s",
+                           names.at[i], parameter->port,
+                           parameter->port_depth
+                               ? arena_printf(out->arena, " depth=%" PRIu64, parameter->port_depth)
+                               : "");
     }
     for (size_t i = 0; i < names.count; i++)
         if (!is_exported(top->parameters.at[i], exports_arrays))

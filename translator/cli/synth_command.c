@@ -1,0 +1,235 @@
+/* cudac2c synth: records a launch, writes an HLS project around it, and runs the tool. */
+#include "runtime/verify/recording.h"
+#include "translator/cli/commands.h"
+#include "translator/driver/prefix.h"
+#include "translator/report/report.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { DEFAULT_CLOCK_NANOSECONDS = 10, DEFAULT_TIMEOUT_SECONDS = 3600 };
+
+static void show_step(const char *step) {
+    fprintf(stderr, "cudac2c: %s\n", step);
+}
+
+__attribute__((format(printf, 1, 2))) static Status conclude_failed(const char *format, ...) {
+    va_list args;
+    va_start(args, format);
+    fputs("FAILED: ", stdout);
+    vprintf(format, args);
+    puts("");
+    va_end(args);
+    return STATUS_REFUSED;
+}
+
+static Status complete_settings(Options *options) {
+    SynthSettings *settings = &options->synth;
+    settings->folder = options->output;
+    settings->tool = options->build.passes.hls_tool;
+    settings->tolerance = options->tolerance;
+    settings->device = options->device || settings->part ? options->device : device_at(0);
+    settings->clock = settings->clock > 0 ? settings->clock : DEFAULT_CLOCK_NANOSECONDS;
+    settings->timeout = settings->timeout > 0 ? settings->timeout : DEFAULT_TIMEOUT_SECONDS;
+    if (!settings->folder)
+        return fail(STATUS_USAGE, "'synth' needs a folder for the project\nnote: give -o DIR");
+    if (options->device && settings->part)
+        return fail(STATUS_USAGE, "--device and --part both choose the FPGA\nnote: give only one");
+    if (options->build.kernel_names.count > 1)
+        return fail(STATUS_USAGE, "a project holds one kernel\nnote: give --kernel once");
+    if (settings->tool == TOOL_BAMBU && settings->flow == FLOW_XO)
+        return fail(STATUS_USAGE, "only Vitis makes .xo files\nnote: give --hls vitis");
+    if (settings->tool == TOOL_BAMBU && !bambu_device(settings))
+        return fail(STATUS_USAGE,
+                    "Bambu has no model of the %s\nnote: give one of its own with --part, such as "
+                    "xcu280-2Lfsvh2892-VVD",
+                    settings->device->name);
+    return STATUS_OK;
+}
+
+/* The launches before the recorded one run on the cpu target, which refuses least. What the program
+ * prints is no part of the result, so it goes to a file. */
+static Status record_launch(Options *options, Recording *recording) {
+    Options recorder = *options;
+    Build *build = &recorder.build;
+    const char *kernel = build->kernel_names.count ? build->kernel_names.at[0] : NULL;
+    const char *path = arena_printf(build->arena, "%s/" RECORDING_NAME,
+                                    absolute_path(build->arena, build->scratch));
+    const char *log = arena_printf(build->arena, "%s/output", build->scratch), *program;
+    const char *number = options->launch ? options->launch : "1";
+    build->target = BUILD_CPU;
+    build->verifies = true;
+    build->kernel_names = (StringVector){0};
+    build->passes = (PassOptions){.no_alias = build->passes.no_alias};
+    show_step("building and running the program, to record a launch");
+    Status status = build_program(&recorder, &program);
+    if (status != STATUS_OK) {
+        conclude_failed("the program does not build");
+        return status;
+    }
+    setenv(RECORDING_FILE_VARIABLE, path, 1);
+    setenv(RECORDING_LAUNCH_VARIABLE, number, 1);
+    if (kernel)
+        setenv(RECORDING_KERNEL_VARIABLE, kernel, 1);
+    int code = run_program(&recorder, program, log);
+    if (!is_file(path)) {
+        StringVector lines = {0};
+        add_evidence(build->arena, &lines, read_file(build->arena, log).bytes,
+                     (const char *const[]){NULL});
+        /* Its last line is a verdict on launches that were not verified. */
+        for (size_t i = 0; i + (code == 0) < lines.count; i++)
+            fprintf(stderr, "  %s\n", lines.at[i]);
+        return conclude_failed("the program ended before launch %s%s%s could be recorded", number,
+                               kernel ? " of " : "", kernel ? kernel : "");
+    }
+    if (code != 0)
+        warn_user("the launch has errors, so the hardware need not give the reference's answers");
+    return read_recording(build->arena, path, recording) ? STATUS_OK
+                                                         : conclude_failed("no recording");
+}
+
+static TranslateOptions design_options(const Options *options, const char *source) {
+    const Build *build = &options->build;
+    TranslateOptions design = {.import = import_options(build, source), .passes = build->passes};
+    for (size_t i = 0; build->links_separately && i < options->inputs.count; i++) {
+        Input input = options->inputs.at[i];
+        if (input.kind == INPUT_CUDA && !is_same_file(input.text, source))
+            PUSH(build->arena, design.import.linked_sources, input.text);
+    }
+    return design;
+}
+
+/* Only a device that the user chose is a reason to stop. */
+static Status check_room(const Options *options, const Project *project) {
+    const Device *device = project->settings->device;
+    if (options->device && !check_fit(options->build.diag, project->estimate, device))
+        return conclude_failed("kernel '%s' is estimated not to fit the %s",
+                               project->recording->name, device->name);
+    Resource scarce =
+        device ? scarcest_resource(project->estimate->resources, device) : RESOURCE_KINDS;
+    if (scarce != RESOURCE_KINDS)
+        warn_user("the design is estimated to need more %s than the default device, %s, has\n"
+                  "note: choose one with --device, or see 'cudac2c report'",
+                  resource_name(scarce), device->name);
+    return STATUS_OK;
+}
+
+static Status make_folders(Arena *arena, const char *path) {
+    char *partial = arena_printf(arena, "%s/", path);
+    for (char *slash = partial; (slash = strchr(slash + 1, '/')); *slash = '/') {
+        *slash = '\0';
+        if (mkdir(partial, 0777) != 0 && errno != EEXIST)
+            return fail(STATUS_REFUSED, "cannot make the folder '%s': %s", partial,
+                        strerror(errno));
+    }
+    return STATUS_OK;
+}
+
+static Status write_project(const Options *options, Project *project) {
+    draft_project(project);
+    StringVector read = project->translation.module->dependencies;
+    for (size_t i = 0; i < project->files.count; i++) {
+        const char *path = project->files.at[i].path;
+        TRY_STEP(check_output(options, path));
+        for (size_t k = 0; k < read.count; k++)
+            if (is_same_file(path, read.at[k]))
+                return fail(STATUS_USAGE,
+                            "'%s' is a file that the source includes\nnote: give -o another folder",
+                            path);
+        for (size_t k = 0; k < i; k++)
+            if (strcmp(path, project->files.at[k].path) == 0)
+                return fail(STATUS_REFUSED, "two files would be '%s'\nnote: rename the kernel",
+                            path);
+    }
+    TRY_STEP(make_folders(project->arena, project->settings->folder));
+    if (!write_files(project->arena, project->files.at, project->files.count))
+        return STATUS_REFUSED;
+    const Recording *recording = project->recording;
+    printf("project: %s, top function %s\n"
+           "launch:  number %" PRIu64 ", %s<<<(%u,%u,%u), (%u,%u,%u)>>>\n",
+           project->settings->folder, project->top, recording->launch, recording->name,
+           recording->grid[0], recording->grid[1], recording->grid[2], recording->block[0],
+           recording->block[1], recording->block[2]);
+    return STATUS_OK;
+}
+
+static Status conclude_from_log(const Project *project, const char *who, const char *failure,
+                                const char *log, StringVector evidence) {
+    if (!evidence.count)
+        add_evidence(project->arena, &evidence, project_text(project, log),
+                     (const char *const[]){NULL});
+    for (size_t i = 0; i < evidence.count; i++)
+        printf("  %s\n", evidence.at[i]);
+    return conclude_failed("kernel '%s': %s %s; see %s", project->recording->name, who, failure,
+                           project_path(project, log));
+}
+
+static Status simulate_as_c(const Build *build, const Project *project) {
+    static const char LOG[] = "testbench.log";
+    Arena *arena = project->arena;
+    const char *program = arena_printf(arena, "%s/testbench", absolute_path(arena, build->scratch));
+    const char *folder = absolute_path(arena, project->settings->folder);
+    Command compile = {.arena = arena, .is_echoed = build->is_verbose}, run = {.arena = arena};
+    ADD_WORDS(&compile, find_clang(), "-O1", "-w", "-fwrapv", "-ffp-contract=off",
+              arena_printf(arena, "%s/%s", folder, top_file(project)),
+              arena_printf(arena, "%s/" TESTBENCH_NAME, folder), "-lm", "-o", program);
+    show_step("running the testbench as C");
+    if (run_tool(&compile) != STATUS_OK)
+        return conclude_failed("the testbench does not compile");
+    ADD_WORDS(&run, program);
+    const char *failure = run_in_project(project, run.words, LOG, NULL);
+    return failure ? conclude_from_log(project, "the testbench, run as C,", failure, LOG,
+                                       (StringVector){0})
+                   : STATUS_OK;
+}
+
+static Status synthesize(const Project *project, const Synthesizer *tool) {
+    StringVector reports = tool->reports(project);
+    for (size_t i = 0; i < reports.count; i++)
+        unlink(project_path(project, reports.at[i]));
+    const char *failure = run_in_project(project, tool->command(project), tool->log, tool->stage);
+    Measurement result = tool->measure(project, project_text(project, tool->log));
+    if (failure || result.failure)
+        return conclude_from_log(project, tool->name, failure ? failure : result.failure, tool->log,
+                                 result.evidence);
+    printf("cycles:  %s (measured in co-simulation)\n"
+           "clock:   %s MHz (%s's estimate; %g MHz was asked for)\n"
+           "area:    %s (%s's estimate)\n"
+           "PASSED: the hardware for '%s' matches the reference in co-simulation\n",
+           result.cycles ? result.cycles : "unknown",
+           result.megahertz ? result.megahertz : "unknown", tool->name,
+           1000 / project->settings->clock, result.area, tool->name, project->recording->name);
+    return STATUS_OK;
+}
+
+static Status conclude_without_tool(const Project *project, const Synthesizer *tool) {
+    Command change = {.arena = project->arena};
+    ADD_WORDS(&change, "cd", project->settings->folder);
+    printf("'%s' is not on the PATH. To synthesize and co-simulate, run:\n  %s && %s\n"
+           "PASSED: the testbench ran as C only; nothing was synthesized or co-simulated\n",
+           tool->program, shell_line(project->arena, change.words),
+           shell_line(project->arena, tool->command(project)));
+    return STATUS_OK;
+}
+
+int synth_command(Options *options) {
+    Build *build = &options->build;
+    Recording recording;
+    Project project = {build->arena, &options->synth, &recording};
+    TRY_STEP(complete_settings(options));
+    TRY_STEP(record_launch(options, &recording));
+    show_step(arena_printf(build->arena, "translating '%s'", recording.name));
+    if (design_project(&project, build->diag, design_options(options, recording.source)) !=
+        STATUS_OK)
+        return conclude_failed("kernel '%s' cannot be made into hardware", recording.name);
+    TRY_STEP(check_room(options, &project));
+    TRY_STEP(write_project(options, &project));
+    TRY_STEP(simulate_as_c(build, &project));
+    const Synthesizer *tool = synthesizer_for(options->synth.tool);
+    return find_program(build->arena, tool->program) ? synthesize(&project, tool)
+                                                     : conclude_without_tool(&project, tool);
+}

@@ -1,0 +1,155 @@
+/* An HLS project for one kernel, with one recorded launch as its test. */
+#ifndef TRANSLATOR_SYNTH_PROJECT_H
+#define TRANSLATOR_SYNTH_PROJECT_H
+
+#include "passes/estimate/estimate.h"
+#include "translator/driver/file.h"
+#include "translator/driver/status.h"
+#include "translator/translate.h"
+
+#define RECORDING_NAME "launch.recording"
+#define TESTBENCH_NAME "testbench.c"
+
+/* recording.c. Its bytes point into `file`. */
+
+typedef struct {
+    uint64_t address;
+    Contents before, after, checks;
+} RecordedObject;
+
+typedef struct {
+    const char *symbol;
+    uint64_t address;
+} RecordedVariable;
+
+typedef struct {
+    Contents file;
+    const char *source, *symbol, *name;
+    uint64_t launch;
+    uint32_t grid[AXES], block[AXES], shared_bytes;
+    VECTOR(Contents) arguments;
+    VECTOR(RecordedVariable) variables;
+    VECTOR(RecordedObject) objects;
+} Recording;
+
+/* False after saying why. */
+bool read_recording(Arena *arena, const char *path, Recording *recording);
+/* The object that holds `address` or else ends at it, or NULL. */
+const RecordedObject *recorded_object_at(const Recording *recording, uint64_t address);
+
+/* arguments.c */
+
+/* What the recorded launch passes for one of the entry's parameters: the bytes of its value, or of
+ * its address if it is an array. NULL after an error. */
+const unsigned char *recorded_argument(Module *module, const Kernel *kernel,
+                                       const Recording *recording, const Var *parameter);
+
+typedef enum { FLOW_IP, FLOW_XO } ProjectFlow;
+
+typedef struct {
+    const char *folder;
+    HlsTool tool;
+    ProjectFlow flow;
+    const Device *device; /* NULL if only a part is given */
+    const char *part;
+    double clock;   /* nanoseconds */
+    double timeout; /* seconds */
+    const char *tolerance;
+    StringVector tool_options;
+} SynthSettings;
+
+/* An argument of the top function. */
+typedef struct {
+    const char *name;
+    const char *meaning;
+    Type *type;     /* of a memory port, one element */
+    bool is_memory; /* it is an address */
+    bool is_status; /* the memory that takes the kernel's error code */
+    int bundle;
+    /* In the recorded launch: a value, or a memory port's object and offset. A memory port with a
+     * value has that in its memory, and one with neither is not used. */
+    const unsigned char *value;
+    const RecordedObject *object;
+    uint64_t offset;
+    uint64_t depth; /* of a memory port, in elements */
+} TopPort;
+
+typedef struct {
+    Arena *arena;
+    const SynthSettings *settings;
+    const Recording *recording;
+    Translation translation;
+    const Kernel *kernel;
+    const Estimate *estimate;
+    const char *entry, *top;      /* the kernel's function, and it or its wrapper */
+    StringVector entry_arguments; /* with which the wrapper calls it */
+    VECTOR(TopPort) ports;
+    bool returns_status;
+    VECTOR(OutputFile) files;
+} Project;
+
+/* design.c. Translates the recorded kernel, and fills in all but `files`. */
+Status design_project(Project *project, Diagnostics *diag, TranslateOptions options);
+/* How the design's header spells a scalar or a record. */
+const char *project_type_name(const Project *project, const Type *type);
+const char *port_declaration(const Project *project, const TopPort *port);
+
+/* files.c */
+
+typedef struct {
+    FILE *out;
+    char *bytes;
+    size_t size;
+} Draft;
+
+FILE *open_draft(Draft *draft);
+/* Closes the draft, and makes it the project's file of that name. */
+void add_draft(Project *project, Draft *draft, const char *name);
+const char *project_path(const Project *project, const char *name);
+/* The C file that holds the top function. */
+const char *top_file(const Project *project);
+/* Adds every file. */
+void draft_project(Project *project);
+
+/* testbench.c */
+void draft_testbench(Project *project);
+/* registers.c: the map of ports and registers, and the host's stub. */
+void draft_interface(Project *project);
+
+/* What a tool has measured. A text is NULL if the tool did not give it. */
+typedef struct {
+    const char *failure;   /* NULL if co-simulation passed */
+    StringVector evidence; /* the log's lines about it */
+    const char *cycles, *megahertz, *area;
+} Measurement;
+
+typedef struct {
+    const char *name, *program, *log;
+    void (*draft_scripts)(Project *project);
+    StringVector (*command)(const Project *project); /* to run in the project's folder */
+    StringVector (*reports)(const Project *project); /* which must not be an earlier run's */
+    const char *(*stage)(const char *log);
+    Measurement (*measure)(const Project *project, const char *log);
+} Synthesizer;
+
+extern const Synthesizer BAMBU_SYNTHESIZER, VITIS_SYNTHESIZER;
+const Synthesizer *synthesizer_for(HlsTool tool);
+/* The device as Bambu names it, or NULL if Bambu has no model of it. */
+const char *bambu_device(const SynthSettings *settings);
+
+/* tool.c */
+
+/* Runs `command` in the project's folder, with its output in the file `log` there. Gives NULL, or
+ * how it failed. `stage` may be NULL; it says from the log what the tool is doing. */
+const char *run_in_project(const Project *project, StringVector command, const char *log,
+                           const char *(*stage)(const char *log));
+/* "" if it cannot be read. */
+const char *project_text(const Project *project, const char *name);
+/* The words as a shell would need them. */
+const char *shell_line(Arena *arena, StringVector words);
+/* The last lines of `text` that hold one of `marks`, a NULL-ended list. With no marks, its last. */
+void add_evidence(Arena *arena, StringVector *lines, const char *text, const char *const *marks);
+/* The first number after the last `label`, or NULL. */
+const char *number_after(Arena *arena, const char *text, const char *label);
+
+#endif

@@ -1,0 +1,126 @@
+/* The map from arguments to ports and registers, and a host's stub that starts the hardware.
+ *
+ * Vitis HLS puts the return value and then each argument in 32-bit registers from 0x10, with one
+ * reserved register after each. An address takes two. */
+#include "translator/synth/project.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+
+enum { FIRST_REGISTER = 0x10, REGISTER_BYTES = 4, ADDRESS_BYTES = 8 };
+
+static uint64_t port_bytes(const TopPort *port) {
+    return port->is_memory ? ADDRESS_BYTES : port->type->size;
+}
+
+static uint64_t register_of(const Project *project, size_t index) {
+    uint64_t offset = FIRST_REGISTER + (project->returns_status ? 2 * REGISTER_BYTES : 0);
+    for (size_t i = 0; i < index; i++)
+        offset += (port_bytes(&project->ports.at[i]) + 2 * REGISTER_BYTES - 1) / REGISTER_BYTES *
+                  REGISTER_BYTES;
+    return offset;
+}
+
+static void print_row(const Project *project, FILE *out, size_t index) {
+    const TopPort *port = &project->ports.at[index];
+    fprintf(out, "| %zu | `%s` | %s | ", index, port_declaration(project, port), port->meaning);
+    if (project->settings->tool == TOOL_BAMBU)
+        fprintf(out, "input `%s`%s |\n", port->name,
+                port->is_memory ? ": an address on the memory bus" : "");
+    else if (port->is_memory)
+        fprintf(out, "`m_axi_gmem%d` | 0x%02" PRIx64 " |\n", port->bundle,
+                register_of(project, index));
+    else
+        fprintf(out, "`s_axi_control` | 0x%02" PRIx64 " |\n", register_of(project, index));
+}
+
+static void draft_map(Project *project) {
+    const BlockBound *bound = &project->kernel->bound;
+    bool is_bambu = project->settings->tool == TOOL_BAMBU;
+    Draft draft;
+    FILE *out = open_draft(&draft);
+    fprintf(out,
+            "# Ports of `%s`\n\nIt runs the whole grid of `%s`, with blocks of %s %ux%ux%u.\n\n",
+            project->top, project->recording->name, bound->is_exact ? "exactly" : "at most",
+            bound->extent[0], bound->extent[1], bound->extent[2]);
+    fputs(is_bambu ? "| # | Argument | From | Port |\n|---|---|---|---|\n"
+                   : "| # | Argument | From | Port | Register |\n|---|---|---|---|---|\n",
+          out);
+    for (size_t i = 0; i < project->ports.count; i++)
+        print_row(project, out, i);
+    if (is_bambu)
+        fputs(
+            "\nThere are no registers. Hold the inputs, raise `start_port` for one cycle, and wait "
+            "for\n`done_port`. `return_port` is then 0, or an error code.\n",
+            out);
+    else
+        fprintf(
+            out,
+            "\nRegister 0x00 starts it (bit 0) and says when it is done (bit 1).%s\n"
+            "`%s_host.h` does all this. The offsets follow Vitis HLS's rules, and were not read\n"
+            "from the tool: compare them with the driver header `x*_hw.h` that it writes.\n",
+            project->returns_status ? " Register 0x10 is then 0,\nor an error code." : "",
+            project->top);
+    add_draft(project, &draft, "ports.md");
+}
+
+static const char *register_macro(const Project *project, const char *name) {
+    char *macro = arena_printf(project->arena, "%s_", project->top);
+    for (char *letter = macro; *letter; letter++)
+        *letter = (char)toupper((unsigned char)*letter);
+    return arena_printf(project->arena, "%sREGISTER_%s", macro, name);
+}
+
+static void print_start(const Project *project, FILE *out) {
+    const TopPort *ports = project->ports.at;
+    fprintf(out,
+            "/* `hw_control` is where s_axi_control is mapped. Addresses are the device's. */\n"
+            "static inline void %s_start(\n    volatile uint32_t *hw_control",
+            project->top);
+    for (size_t i = 0; i < project->ports.count; i++)
+        fprintf(out, ",\n    %s %s",
+                ports[i].is_memory ? "uint64_t" : project_type_name(project, ports[i].type),
+                ports[i].name);
+    fputs(") {\n", out);
+    for (size_t i = 0; i < project->ports.count; i++)
+        fprintf(out, "    %s_set(hw_control, %s, &%s, sizeof %s);\n", project->top,
+                register_macro(project, ports[i].name), ports[i].name, ports[i].name);
+    fputs("    hw_control[0] = 1; /* ap_start */\n}\n\n", out);
+}
+
+static void draft_stub(Project *project) {
+    const char *top = project->top;
+    Draft draft;
+    FILE *out = open_draft(&draft);
+    fprintf(out,
+            "/* Starts %s from a host, through its registers. Written by cudac2c. */\n"
+            "#include \"%s.h\"\n\n#include <stdint.h>\n#include <string.h>\n\n",
+            top, project->entry);
+    for (size_t i = 0; i < project->ports.count; i++)
+        fprintf(out, "#define %s 0x%02" PRIx64 "\n",
+                register_macro(project, project->ports.at[i].name), register_of(project, i));
+    fprintf(out,
+            "\nstatic inline void %s_set(volatile uint32_t *control, size_t offset,\n"
+            "    const void *value, size_t size) {\n"
+            "    for (size_t at = 0; at < size; at += 4) {\n"
+            "        uint32_t word = 0;\n"
+            "        memcpy(&word, (const char *)value + at, size - at < 4 ? size - at : 4);\n"
+            "        control[(offset + at) / 4] = word;\n"
+            "    }\n}\n\n",
+            top);
+    print_start(project, out);
+    fprintf(out,
+            "%sstatic inline %s %s_wait(volatile uint32_t *control) {\n"
+            "    while (!(control[0] & 2)) { /* ap_done */\n    }\n    %s\n}\n",
+            project->returns_status ? "/* Gives 0, or an error code. */\n" : "",
+            project->returns_status ? "int" : "void", top,
+            project->returns_status ? "return (int)control[0x10 / 4];"
+                                    : "control[0] = 16; /* ap_continue */");
+    add_draft(project, &draft, arena_printf(project->arena, "%s_host.h", top));
+}
+
+void draft_interface(Project *project) {
+    draft_map(project);
+    if (project->settings->tool == TOOL_VITIS)
+        draft_stub(project);
+}

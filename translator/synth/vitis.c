@@ -1,0 +1,91 @@
+/* AMD's Vitis HLS, as its user guide UG1399 describes it. */
+#include "translator/driver/process.h"
+#include "translator/synth/project.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define COMPONENT "component"
+#define SYNTHESIS_REPORT COMPONENT "/hls/syn/report/csynth.xml"
+
+static const char *part_of_device(const SynthSettings *settings) {
+    return settings->device ? settings->device->part : settings->part;
+}
+
+static void draft_scripts(Project *project) {
+    const SynthSettings *settings = project->settings;
+    const char *target = settings->flow == FLOW_XO ? "vitis" : "vivado";
+    const char *format = settings->flow == FLOW_XO ? "xo" : "ip_catalog";
+    Draft draft;
+    fprintf(open_draft(&draft),
+            "# vitis-run --mode hls --tcl run.tcl\n"
+            "open_component -reset " COMPONENT " -flow_target %s\n"
+            "add_files %s\nadd_files -tb " TESTBENCH_NAME "\nadd_files -tb " RECORDING_NAME "\n"
+            "set_top %s\nset_part {%s}\ncreate_clock -period %g\n"
+            "csim_design\ncsynth_design\ncosim_design\nexport_design -format %s\nexit\n",
+            target, top_file(project), project->top, part_of_device(settings), settings->clock,
+            format);
+    add_draft(project, &draft, "run.tcl");
+    fprintf(open_draft(&draft),
+            "# v++ --compile --mode hls --config hls_config.cfg --work_dir " COMPONENT "\n"
+            "part=%s\n\n[hls]\nclock=%g\nflow_target=%s\nsyn.file=%s\nsyn.top=%s\n"
+            "tb.file=" TESTBENCH_NAME "\ntb.file=" RECORDING_NAME "\npackage.output.format=%s\n",
+            part_of_device(settings), settings->clock, target, top_file(project), project->top,
+            format);
+    add_draft(project, &draft, "hls_config.cfg");
+}
+
+static StringVector vitis_command(const Project *project) {
+    Command command = {.arena = project->arena};
+    ADD_WORDS(&command, "vitis-run", "--mode", "hls", "--tcl", "run.tcl");
+    add_vector(&command, project->settings->tool_options);
+    return command.words;
+}
+
+static const char *simulation_report(const Project *project) {
+    return arena_printf(project->arena, COMPONENT "/hls/sim/report/%s_cosim.rpt", project->top);
+}
+
+static StringVector vitis_reports(const Project *project) {
+    StringVector reports = {0};
+    PUSH(project->arena, reports, SYNTHESIS_REPORT);
+    PUSH(project->arena, reports, simulation_report(project));
+    return reports;
+}
+
+static const char *vitis_stage(const char *log) {
+    return strstr(log, "Running: export_design")   ? "Vitis is packaging"
+           : strstr(log, "Running: cosim_design")  ? "Vitis is co-simulating"
+           : strstr(log, "Running: csynth_design") ? "Vitis is synthesizing"
+                                                   : "Vitis is simulating the C";
+}
+
+/* The first such element is the whole design's. */
+static const char *element_text(Arena *arena, const char *xml, const char *name) {
+    const char *tag = arena_printf(arena, "<%s>", name), *start = strstr(xml, tag);
+    start = start ? start + strlen(tag) : "unknown";
+    return arena_strndup(arena, start, strcspn(start, "<"));
+}
+
+static Measurement vitis_measure(const Project *project, const char *log) {
+    static const char *const MARKS[] = {"ERROR", "FAIL", "mismatch", NULL};
+    Arena *arena = project->arena;
+    const char *xml = project_text(project, SYNTHESIS_REPORT);
+    double period = strtod(element_text(arena, xml, "EstimatedClockPeriod"), NULL);
+    Measurement result = {
+        .cycles = number_after(arena, project_text(project, simulation_report(project)), "Pass|"),
+        .megahertz = period > 0 ? arena_printf(arena, "%.1f", 1000 / period) : NULL,
+        .area =
+            arena_printf(arena, "%s LUTs, %s flip-flops, %s DSPs, %s BRAM18",
+                         element_text(arena, xml, "LUT"), element_text(arena, xml, "FF"),
+                         element_text(arena, xml, "DSP"), element_text(arena, xml, "BRAM_18K"))};
+    if (strstr(log, "FAILED:") || strstr(log, "co-simulation finished: FAIL"))
+        result.failure = "found the results wrong";
+    else if (!strstr(log, "co-simulation finished: PASS"))
+        result.failure = "gave no result from co-simulation";
+    add_evidence(arena, &result.evidence, log, MARKS);
+    return result;
+}
+
+const Synthesizer VITIS_SYNTHESIZER = {"Vitis HLS",   "vitis-run",   "vitis.log", draft_scripts,
+                                       vitis_command, vitis_reports, vitis_stage, vitis_measure};
