@@ -1,0 +1,148 @@
+"""`cudac2c synth`: the project that it writes, and how it judges a tool's run."""
+
+import os
+import re
+import shutil
+
+import pytest
+
+from harness import ROOT, Tool, run
+
+PORTS = ROOT / "tests" / "verify" / "ports.cu"
+ROTATE = ROOT / "tests" / "verify" / "rotate.cu"
+
+BAMBU_LOG = """cat <<END
+  Estimated max frequency (MHz): 104.25
+  Estimated max frequency (MHz): 131.5
+  Total estimated area: 7
+  Total estimated area: 4321
+  Estimated number of DSPs: 3
+  Total number of flip-flops in function rotate_top: 876
+  Total cycles             : 555 cycles
+END
+mkdir -p HLS_output/simulation
+"""
+VERDICT = "echo '{}' >HLS_output/simulation/testbench.log\n"
+
+VITIS_RUN = """mkdir -p component/hls/syn/report component/hls/sim/report
+echo '<EstimatedClockPeriod>4.0</EstimatedClockPeriod><BRAM_18K>2</BRAM_18K><DSP>3</DSP>
+<FF>40</FF><LUT>50</LUT><LUT>53200</LUT>' >component/hls/syn/report/csynth.xml
+echo '|   Verilog|      Pass|  321|  321|' >component/hls/sim/report/rotate_cosim.rpt
+echo 'INFO: [COSIM 212-1000] *** C/RTL co-simulation finished: PASS ***'
+"""
+
+
+def path_with(folder, name=None, script=""):
+    """An environment whose only HLS tool, if any, is a stand-in that runs `script`."""
+    tools = folder / "tools"
+    tools.mkdir(exist_ok=True)
+    if name:
+        (tools / name).write_text(f"#!/bin/sh\n{script}")
+        (tools / name).chmod(0o755)
+    folders = [
+        place
+        for place in os.environ["PATH"].split(":")
+        if not any(shutil.which(tool, path=place) for tool in ("bambu", "vitis-run"))
+    ]
+    return {"PATH": ":".join([str(tools), *folders])}
+
+
+def assert_verdict(result, verdict, phrase):
+    assert result.last_line.startswith(verdict), str(result)
+    assert phrase in result.stdout, str(result)
+    assert result.returncode == (0 if verdict == "PASSED" else 1), str(result)
+
+
+def run_testbench(project, top):
+    built = run("gcc", "-std=c99", "-w", f"{top}.c", "testbench.c", "-lm", "-o", "tb", cwd=project)
+    assert built.returncode == 0, str(built)
+    return run(project / "tb", cwd=project)
+
+
+def test_project_without_a_tool(cudac2c, tmp_path):
+    options = ["--kernel", "mix", "--launch", 2, "--device", "xc7z045", "--clock", "200MHz"]
+    result = cudac2c("synth", PORTS, "-o", "deep/out", *options, env=path_with(tmp_path))
+    assert_verdict(result, "PASSED", "as C only")
+    assert "number 3, mix<2><<<(1,1,1), (4,1,1)>>>" in result.stdout
+    assert "cd deep/out && vitis-run --mode hls --tcl run.tcl" in result.stdout
+
+    project = tmp_path / "deep" / "out"
+    script = (project / "run.tcl").read_text()
+    top = re.search(r"set_top (\w+)", script)[1]
+    assert "set_part {xc7z045ffg900-2}\ncreate_clock -period 5\n" in script
+    assert f"syn.top={top}\n" in (project / "hls_config.cfg").read_text()
+    assert re.search(r"port=tail \S+ offset=slave depth=8\n", (project / f"{top}.c").read_text())
+    # The structure before it has 16 bytes, and each argument is followed by a reserved word.
+    assert re.search(r"`Bias bias`.*0x2c", (project / "ports.md").read_text())
+    stub = run("gcc", "-std=c99", "-Wall", "-Werror", "-fsyntax-only", project / f"{top}_host.h")
+    assert stub.returncode == 0, str(stub)
+
+    assert_verdict(run_testbench(project, top), "PASSED", "bytes match")
+    design = project / f"{top}.c"
+    design.write_text(design.read_text().replace("bias.amount", "bias.amount * 1.5"))
+    assert_verdict(run_testbench(project, top), "FAILED", "mismatch: ")
+    recording = project / "launch.recording"
+    recording.write_bytes(recording.read_bytes().replace(b"recording 1\n", b"recording 9\n", 1))
+    assert_verdict(run(project / "tb", cwd=project), "FAILED", "another format or version")
+
+
+def test_kernel_flow_has_a_top_that_returns_nothing(cudac2c, tmp_path):
+    result = cudac2c("synth", ROTATE, "-o", "out", "--flow", "xo", env=path_with(tmp_path))
+    assert_verdict(result, "PASSED", "top function rotate_top")
+    assert "void rotate_top(" in (tmp_path / "out" / "rotate_top.c").read_text()
+    assert "HLS interface" not in (tmp_path / "out" / "rotate.c").read_text()
+    assert "export_design -format xo" in (tmp_path / "out" / "run.tcl").read_text()
+
+
+def test_a_broken_design_fails(prefix, tmp_path):
+    broken = Tool(prefix / "tests" / "cudac2c_broken", tmp_path)
+    env = path_with(tmp_path) | {"BROKEN_PASS": "share-slots"}
+    assert_verdict(broken("synth", ROTATE, "-o", "out", env=env), "FAILED", "mismatch: ")
+
+
+def test_a_launch_that_never_comes(cudac2c, tmp_path):
+    assert_verdict(cudac2c("synth", ROTATE, "-o", "out", "--launch", 2), "FAILED", "launch 2")
+    assert not (tmp_path / "out").exists()
+
+
+def test_reads_bambu_but_does_not_trust_its_status(cudac2c, tmp_path):
+    def synth(script, *options):
+        env = path_with(tmp_path, "bambu", script)
+        return cudac2c("synth", ROTATE, "-o", "out", "--hls", "bambu", *options, env=env)
+
+    result = synth(BAMBU_LOG + VERDICT.format("PASSED: 192 bytes"))
+    assert_verdict(result, "PASSED", "cycles:  555 ")
+    assert "104.2 MHz" in result.stdout
+    assert "4321 area units, 3 DSPs, 876 flip-flops" in result.stdout
+    assert_verdict(synth(BAMBU_LOG), "FAILED", "no result")  # the last run's log must not count
+    assert_verdict(synth(BAMBU_LOG + VERDICT.format("FAILED: 2 values")), "FAILED", "2 values")
+    assert_verdict(synth("echo 'still at it'; sleep 100", "--timeout", 1), "FAILED", "still at it")
+
+
+def test_reads_vitis(cudac2c, tmp_path):
+    result = cudac2c("synth", ROTATE, "-o", "out", env=path_with(tmp_path, "vitis-run", VITIS_RUN))
+    assert_verdict(result, "PASSED", "cycles:  321 ")
+    assert "250.0 MHz" in result.stdout
+    assert "50 LUTs, 40 flip-flops, 3 DSPs, 2 BRAM18" in result.stdout
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        [],
+        ["-o", "out", "--clock", "fast"],
+        ["-o", "out", "--launch", "0"],
+        ["-o", "out", "--part", "x}; exit"],
+        ["-o", "out", "--hls", "bambu", "--flow", "xo"],
+        ["-o", "out", "--device", "xc7z020", "--part", "xc7z020clg484-1"],
+    ],
+)
+def test_wrong_usage(cudac2c, options):
+    result = cudac2c("synth", ROTATE, *options)
+    assert result.returncode == 2, str(result)
+    assert "error:" in result.stderr
+
+
+@pytest.mark.skipif(not shutil.which("bambu"), reason="bambu is not on the PATH")
+def test_real_bambu(cudac2c):
+    assert_verdict(cudac2c("synth", ROTATE, "-o", "out", "--hls", "bambu"), "PASSED", "cycles:")
