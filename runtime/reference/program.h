@@ -17,6 +17,7 @@ typedef enum {
     VALUE_FLOAT,   /* likewise */
     VALUE_COPY,    /* the address of the bytes that are stored */
     VALUE_FILL,    /* the byte that is repeated */
+    VALUE_CHANGE,  /* an operand of 0 makes this atomic do nothing */
 } ValueForm;
 
 /* One operation in the user's source. */

@@ -170,6 +170,7 @@ static bool changes_nothing(const Site *site, const unsigned char *address, size
         return memcmp(address, (const void *)(uintptr_t)value, size) == 0;
     case VALUE_FILL:
         return address[0] == (unsigned char)value && memcmp(address, address + 1, size - 1) == 0;
+    case VALUE_CHANGE:
     case VALUE_UNKNOWN:
         break;
     }
@@ -188,7 +189,7 @@ static __attribute__((noinline)) void *check(Site *site, void *address, size_t s
         offset = (uintptr_t)address - site->base;
     }
     Watch *watch = site->watch;
-    if (watch->kind == WATCH_UNCHECKED || size == 0)
+    if (watch->kind == WATCH_UNCHECKED || size == 0 || (site->form == VALUE_CHANGE && !value))
         return address;
     Record now = {cudac2c_ordering.epoch, cudac2c_reference.thread, .site = site->number};
     if (is_write) {

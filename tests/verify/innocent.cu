@@ -95,6 +95,7 @@ __global__ void padding_and_bytes(Padded *records, char *bytes) {
     own.rank = threadIdx.x;
     records[thread_id()] = own;
     bytes[thread_id()] = threadIdx.x;
+    atomicOr((int *)bytes, threadIdx.x / THREADS); // with 0, it cannot disturb those writes
 }
 
 __global__ void timed_greeting(long long *elapsed, float *not_numbers) {

@@ -77,18 +77,27 @@ static void hook_store(Unit *unit, LLVMValueRef store) {
                         traits.form == VALUE_UNKNOWN ? NULL : value});
 }
 
+static ValueForm atomic_form(Unit *unit, LLVMValueRef atomic) {
+    AtomicCall call;
+    if (!find_atomic_call(unit, atomic, &call))
+        return VALUE_UNKNOWN;
+    if (call.number_kind == NUMBER_FLOAT)
+        return call.operation == ATOMIC_ADD ? VALUE_FLOAT : VALUE_UNKNOWN;
+    bool ignores_zero = call.operation == ATOMIC_ADD || call.operation == ATOMIC_SUB ||
+                        call.operation == ATOMIC_OR || call.operation == ATOMIC_XOR;
+    return ignores_zero && !LLVMGetFirstUse(atomic) ? VALUE_CHANGE : VALUE_UNKNOWN;
+}
+
 /* Its address is the first operand, and the second has the type of what is there. */
 static void hook_atomic(Unit *unit, LLVMValueRef atomic) {
     LLVMValueRef operand = LLVMGetOperand(atomic, 1);
-    AtomicCall call;
-    bool is_float_sum = find_atomic_call(unit, atomic, &call) && call.operation == ATOMIC_ADD &&
-                        call.number_kind == NUMBER_FLOAT;
     Site traits = {.kind = ACCESS_ATOMIC,
-                   .form = is_float_sum ? VALUE_FLOAT : VALUE_UNKNOWN,
+                   .form = atomic_form(unit, atomic),
                    .width = LLVMStoreSizeOfType(unit->layout, LLVMTypeOf(operand)),
                    .is_write = true,
                    .uses_result = LLVMGetFirstUse(atomic) != NULL};
-    hook(unit, (Access){atomic, 0, size_of(unit, operand), traits});
+    hook(unit, (Access){atomic, 0, size_of(unit, operand), traits,
+                        traits.form == VALUE_CHANGE ? operand : NULL});
 }
 
 /* memcpy and memset. A copy's source is checked first, since the write's hook reads it. */
