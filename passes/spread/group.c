@@ -21,9 +21,26 @@ bool is_on_chip_element(const Expr *expr) {
     return owner && owner->storage != STORAGE_PARAMETER && owner->storage != STORAGE_DEVICE;
 }
 
+static bool find_harmful_stmt(Stmt *stmt, void *found) {
+    *(bool *)found |= stmt->kind == STMT_LOOP || stmt->kind == STMT_GOTO;
+    return true;
+}
+
+static bool find_harmful_expr(Expr *expr, void *found) {
+    *(bool *)found = *(bool *)found || !is_harmless_operation(expr);
+    return true;
+}
+
+/* Hardware has no recursion, so this ends. */
+static bool is_harmless_function(const Function *function) {
+    bool is_harmful = false;
+    visit_stmts(function->body, (Visitor){find_harmful_stmt, find_harmful_expr, &is_harmful});
+    return !is_harmful;
+}
+
 bool is_harmless_operation(const Expr *expr) {
     if (expr->kind == EXPR_CALL)
-        return expr->call.builtin != NULL;
+        return expr->call.builtin || is_harmless_function(expr->call.function);
     if (expr->kind == EXPR_CAST)
         return expr->type->kind != TYPE_INT || expr->unary.operand->type->kind != TYPE_FLOAT;
     if (expr->kind != EXPR_BINARY || expr->type->kind != TYPE_INT)
@@ -34,9 +51,9 @@ bool is_harmless_operation(const Expr *expr) {
            (expr->binary.right->kind == EXPR_INT && expr->binary.right->integer.value > 0);
 }
 
-bool is_harmless(const Group *group, const Expr *expr) {
+bool is_harmless(const Expr *expr) {
     for (size_t i = 0, count = expr_operand_count(expr); i < count; i++)
-        if (!is_harmless(group, expr_operand(expr, i)))
+        if (!is_harmless(expr_operand(expr, i)))
             return false;
     return is_harmless_operation(expr);
 }

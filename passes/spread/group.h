@@ -24,7 +24,7 @@ void close_group(Group *group);
 bool is_lane_private(const Group *group, const Var *var);
 bool differs_by_lane(const Group *group, const Expr *expr);
 /* Whether a lane that sits out can evaluate it on whatever values it has. */
-bool is_harmless(const Group *group, const Expr *expr);
+bool is_harmless(const Expr *expr);
 bool is_harmless_operation(const Expr *expr); /* the same, but for its operands */
 bool is_on_chip_element(const Expr *expr);
 

@@ -153,7 +153,7 @@ static bool evaluates_every_operand(const Expr *expr) {
 /* Expressions that are safe in every lane, and right in those that are on. At least one is. */
 static Lanes evaluated(const Spreader *s, const Builder *b, Expr *expr, const Lanes *mask) {
     enum { MAX_OPERANDS = 3 };
-    if (is_certain(s, mask) || !differs_by_lane(s->group, expr) || is_harmless(s->group, expr))
+    if (is_certain(s, mask) || !differs_by_lane(s->group, expr) || is_harmless(expr))
         return substituted(s, b, expr, mask);
     size_t count = expr_operand_count(expr);
     bool is_element =
@@ -204,8 +204,8 @@ static bool is_steady(const Group *group, const Expr *expr) {
 static bool inline_index(Spreader *s, const Builder *b, const Stmt *stmt) {
     const Var *var = defined_var(stmt);
     Expr *value = stmt->assign.value;
-    if (!var || !type_is_integer(var->type) || !is_set_once(s->group, var) ||
-        !is_harmless(s->group, value) || !is_steady(s->group, value) ||
+    if (!var || !type_is_integer(var->type) || !is_set_once(s->group, var) || !is_harmless(value) ||
+        !is_steady(s->group, value) ||
         node_count(in_lane(s, b, value, s->stance.lanes - 1)) > MAX_INLINED_NODES)
         return false;
     for (unsigned lane = 0; lane < s->stance.lanes; lane++)
@@ -268,11 +268,11 @@ static bool is_cheap_to_idle(const Group *group, StmtList list) {
         bool is_cheap =
             stmt->kind == STMT_ASSIGN ? is_lane_private(group, defined_var(stmt)) &&
                                             stmt->assign.value->type->kind != TYPE_FLOAT &&
-                                            is_harmless(group, stmt->assign.value)
-            : stmt->kind == STMT_IF ? is_harmless(group, stmt->branch.condition) &&
-                                          is_cheap_to_idle(group, stmt->body) &&
-                                          is_cheap_to_idle(group, stmt->branch.otherwise)
-                                    : stmt->kind == STMT_DECLARE;
+                                            is_harmless(stmt->assign.value)
+            : stmt->kind == STMT_IF
+                ? is_harmless(stmt->branch.condition) && is_cheap_to_idle(group, stmt->body) &&
+                      is_cheap_to_idle(group, stmt->branch.otherwise)
+                : stmt->kind == STMT_DECLARE;
         if (!is_cheap)
             return false;
     }

@@ -157,7 +157,19 @@ static bool shape_loop(const Emitter *em, const Builder *b, Stmt *loop) {
     return true;
 }
 
+/* A constant as the bit-field will keep it. */
+static Expr *fitted(const Builder *b, const Expr *target, Expr *value) {
+    unsigned width = target->kind == EXPR_MEMBER ? target->member.field->bit_width : 0;
+    if (!width || width >= 64 || value->kind != EXPR_INT)
+        return value;
+    uint64_t range = (uint64_t)1 << width, bits = (uint64_t)value->integer.value % range;
+    int64_t kept = (int64_t)(value->type->is_signed && bits >= range / 2 ? bits - range : bits);
+    return kept == value->integer.value ? value : int_expr(b, value->type, kept);
+}
+
 static bool shape_stmt(const Builder *b, Stmt *stmt, void *em) {
+    if (stmt->kind == STMT_ASSIGN)
+        stmt->assign.value = fitted(b, stmt->assign.target, stmt->assign.value);
     if (stmt->kind == STMT_IF && !stmt->body.first) {
         stmt->branch.condition = unary_expr(b, UNARY_NOT, stmt->branch.condition);
         stmt->body = stmt->branch.otherwise;
