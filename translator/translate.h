@@ -10,7 +10,6 @@
 typedef struct {
     ImportOptions import;
     PassOptions passes;
-    const char *header_name;   /* by which the source includes the header */
     const char *module_symbol; /* if set, `source` also defines a Cudac2cModule of this name */
 } TranslateOptions;
 

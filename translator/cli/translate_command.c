@@ -80,8 +80,7 @@ int translate_command(Options *options) {
     TRY_STEP(name_outputs(options, files, count));
 
     TranslateOptions request = {.import = import_options(build, options->inputs.at[0].text),
-                                .passes = build->passes,
-                                .header_name = base_name(files[HEADER_FILE].path)};
+                                .passes = build->passes};
     request.passes.target = pass_target(build->target);
     Translation result;
     if (!translate(build->arena, build->diag, &request, &result))
