@@ -43,12 +43,47 @@ static unsigned fixed_axes(const Waits *w, const Expr *condition) {
            (spread_of(w->facts, left) ? 0 : axis_bit(w, right));
 }
 
+typedef struct {
+    const Label *label;
+    size_t statements;
+    bool has_goto;
+} Stretch;
+
+static bool measure(Stmt *stmt, void *context) {
+    Stretch *stretch = context;
+    stretch->statements++;
+    stretch->has_goto |= stmt->kind == STMT_GOTO && stmt->label == stretch->label;
+    return true;
+}
+
+/* The statements from a label to the last goto back to it are a loop too. */
+static void classify_goto_loop(const Waits *w, Entry *entry) {
+    Stretch stretch = {entry->stmt->label};
+    Stmt *last = NULL;
+    for (Stmt *stmt = entry->stmt; stmt; stmt = stmt->next) {
+        stretch.has_goto = false;
+        visit_stmt(stmt, (Visitor){measure, NULL, &stretch});
+        if (stretch.has_goto) {
+            last = stmt;
+            entry->end = w->entries.count + stretch.statements;
+        }
+    }
+    if (!last)
+        return;
+    Stmt *rest = last->next;
+    last->next = NULL;
+    entry->spin = classify_loop(w->facts, &(Stmt){STMT_LOOP, .body = {entry->stmt, last}});
+    last->next = rest;
+}
+
 static void list_entries(Waits *w, StmtList list, unsigned lone_axes) {
     FOR_STMTS(stmt, list) {
         size_t index = w->entries.count;
         Entry entry = {stmt, 0, lone_axes};
         if (stmt->kind == STMT_LOOP && (stmt_effects(stmt) & EFFECT_ORDER))
             entry.spin = classify_loop(w->facts, stmt);
+        else if (stmt->kind == STMT_LABEL)
+            classify_goto_loop(w, &entry);
         PUSH(w->locked.arena, w->entries, entry);
         StmtList *lists[MAX_STMT_PARTS];
         for (size_t i = 0, count = stmt_lists(stmt, lists); i < count; i++)
@@ -56,7 +91,8 @@ static void list_entries(Waits *w, StmtList list, unsigned lone_axes) {
                 w, *lists[i],
                 lone_axes |
                     (stmt->kind == STMT_IF && i == 0 ? fixed_axes(w, stmt->branch.condition) : 0));
-        w->entries.at[index].end = w->entries.count;
+        if (!entry.end)
+            w->entries.at[index].end = w->entries.count;
     }
 }
 

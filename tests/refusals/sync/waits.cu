@@ -48,3 +48,10 @@ __global__ void lock_across_barrier(int *lock) {
     __syncthreads();
     atomicExch(lock, 0);
 }
+
+__global__ void wait_by_goto(int *flag) {
+again: // error: spin-wait
+    if (atomicOr(flag, 0) == 0)
+        goto again;
+    flag[1] = 1;
+}
