@@ -79,6 +79,14 @@ static Expr *moved_by(Frame *f, Expr *pointer, BinaryOp op) {
 }
 
 static Expr *allocate(Frame *f, CXType type, Expr *count) {
+    CursorVector functions = unit_of(f->im, f->routine->definition)->functions;
+    for (size_t i = 0; i < functions.count; i++)
+        if (!is_library(functions.at[i]) && functions.at[i].kind == CXCursor_FunctionDecl &&
+            has_keyword(functions.at[i], KEYWORD_DEVICE) &&
+            clang_Cursor_getNumArguments(functions.at[i]) == 1 &&
+            starts_with(cursor_name(f->arena, functions.at[i]), "operator new"))
+            refuse(f, "call the allocator by another name, and construct with placement new",
+                   "a replaced 'operator new' is not supported in device code");
     const Builder *b = &f->b;
     const Record *record = record_for(f, type);
     bool has_cookie = count && record && record->has_destructor;

@@ -70,7 +70,12 @@ Expr *call_function(Frame *f, CXCursor function, ExprVector arguments, Use use, 
     for (size_t i = takes_object(function) && !routine->takes_object; i < arguments.count; i++)
         PUSH(f->arena, passed, arguments.at[i]);
     if (!routine->fills_result) {
-        Expr *value = finish_call(f, call_expr(&f->b, routine->function, passed), use);
+        Expr *call = call_expr(&f->b, routine->function, passed), *value = NULL;
+        /* Hardware cannot recurse, but a call with constant arguments need not. */
+        if (routine->function->is_recursive && !is_recursive(f) && call->type->kind != TYPE_VOID)
+            value = run_constant_code(&f->b, (StmtList){0}, call);
+        if (!value)
+            value = finish_call(f, call, use);
         return value && is_reference(result) ? deref_expr(&f->b, value) : value;
     }
     Expr *object = target ? target : new_temporary(f, "temporary", import_type(f, result));

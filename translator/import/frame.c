@@ -11,6 +11,7 @@ Frame new_frame(Importer *im, Routine *routine, StmtList *list) {
                    .variables = {arena},
                    .syntax = {arena},
                    .reported = {arena},
+                   .statement_ends = {arena},
                    .escaped = {arena},
                    .removable = {arena},
                    .named_result = clang_getNullCursor()};

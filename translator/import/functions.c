@@ -216,6 +216,10 @@ Routine *import_function(Importer *im, Routine *caller, CXCursor definition) {
     return routine;
 }
 
+bool is_recursive(const Frame *f) {
+    return f->routine->function && f->routine->function->is_recursive;
+}
+
 Routine *routine_for(Frame *f, CXCursor function) {
     CXCursor definition = find_definition(f->im, function);
     const char *name = cursor_name(f->arena, function);

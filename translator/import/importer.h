@@ -107,7 +107,7 @@ typedef struct {
     Type *switch_type;
     /* How many cleanups a jump leaves pending; -1 where there is no such jump. */
     long break_level, continue_level;
-    bool in_step;
+    bool in_step, in_expression;
 } Nesting;
 
 /* One function, or one static initializer, that is being imported. */
@@ -122,9 +122,10 @@ typedef struct {
     CursorMap variables; /* a declaration's lvalue */
     CursorMap syntax;
     bool has_syntax;
-    Map reported;  /* problems of types, each of which is reported once */
-    Map escaped;   /* variables whose address was taken */
-    Map removable; /* constants and loop labels, which go if nothing uses them */
+    Map reported;       /* problems of types, each of which is reported once */
+    Map statement_ends; /* the last Stmt that each plain statement became */
+    Map escaped;        /* variables whose address was taken */
+    Map removable;      /* constants and loop labels, which go if nothing uses them */
     VECTOR(Cleanup) cleanups;
     VECTOR(struct Target *) labels;
     Expr *result;           /* where a class result is built */
@@ -229,11 +230,13 @@ Expr *run_constant_code(const Builder *b, StmtList code, Expr *result);
 /* functions.c */
 Routine *import_function(Importer *im, Routine *caller, CXCursor definition);
 Routine *routine_for(Frame *f, CXCursor function);
+/* If so, a function that it calls may be incomplete still, and must not be run. */
+bool is_recursive(const Frame *f);
 void lower_return(Frame *f, CXCursor cursor);
 
 /* tidy.c */
 void finish_function(Frame *f);
-void postpone_increments(Frame *f, StmtList *list);
+void note_statement_end(Frame *f);
 
 /* statements.c */
 void lower_statement(Frame *f, CXCursor cursor);

@@ -114,7 +114,14 @@ static Expr *lower_assignment(Frame *f, CursorVector operands, BinaryOp op, Use 
     Expr *target = lower_aside(f, operands.at[0], USE_PLACE, &later);
     value = keep_value(f, value, later);
     stmts_splice(f->b.list, later);
-    return assign(f, target, op == OP_NONE ? value : binary_expr(&f->b, op, target, value), use);
+    if (op == OP_NONE)
+        return assign(f, target, value, use);
+    Type *promoted = scalar_type(&f->b, SCALAR_I32);
+    bool is_promoted = is_bit_field(target) &&
+                       target->member.field->bit_width < 8 * promoted->size &&
+                       (op == OP_DIV || op == OP_REM);
+    Expr *left = is_promoted ? cast_expr(&f->b, promoted, target) : target;
+    return assign(f, target, binary_expr(&f->b, op, left, value), use);
 }
 
 /* Lowers an operand that may not run. */

@@ -26,13 +26,10 @@ Expr *lower_condition(Frame *f, CXCursor cursor) {
 }
 
 static void lower_discarded(Frame *f, CXCursor cursor) {
-    StmtList code = {0}, *outer = redirect(f, &code);
     Extent expression = open_full_expression(f);
     lower(f, cursor, USE_EFFECTS);
     close_full_expression(f, expression, NULL);
-    redirect(f, outer);
-    postpone_increments(f, &code);
-    stmts_splice(outer, code);
+    note_statement_end(f);
 }
 
 /* The last statement of a statement expression goes to `last`, if there is one. */
@@ -86,6 +83,7 @@ Expr *lower_statement_expression(Frame *f, CXCursor cursor, Use use) {
     StmtList code = {0};
     Nesting outer = f->in;
     f->in.is_conditional = false;
+    f->in.in_expression = true;
     lower_compound(f, compound, &code, has_value ? store_last_value : NULL, result);
     f->in = outer;
     stmts_splice(f->b.list, code);

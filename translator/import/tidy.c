@@ -88,11 +88,10 @@ static void return_object_by_value(Frame *f) {
     substitute_stmts(&f->b, function->body, &values);
     StmtList body = function->body;
     function->body = (StmtList){0};
-    Expr *result = as_aggregate(f, body, object);
-    if (!result) {
-        result = var_expr(&f->b, object);
+    Expr *whole = as_aggregate(f, body, object), *result = var_expr(&f->b, object);
+    add_declare(&f->b, object, whole ? whole : zero_expr(&f->b, type));
+    if (!whole) {
         visit_stmts(body, (Visitor){return_object, NULL, result});
-        add_declare(&f->b, object, zero_expr(&f->b, type));
         stmts_splice(&function->body, body);
     }
     add_return(&f->b, result);
@@ -102,9 +101,61 @@ static void return_object_by_value(Frame *f) {
     f->routine->makes_object = true;
 }
 
+void note_statement_end(Frame *f) {
+    if (f->b.list->last && !f->in.in_expression)
+        set_add(&f->statement_ends, f->b.list->last);
+}
+
+/* If `stmt` starts `old = i; i = i + 1;`, and the rest of its source statement needs only the old
+ * value, the end of that statement; else NULL. */
+static Stmt *later_place(const Frame *f, Stmt *stmt) {
+    if (stmt->kind != STMT_DECLARE || !stmt->declare.var->is_temporary || !stmt->declare.value ||
+        stmt->declare.value->kind != EXPR_VAR || !stmt->next)
+        return NULL;
+    const Var *var = stmt->declare.value->var;
+    const Stmt *update = stmt->next;
+    if (var->storage > STORAGE_PARAMETER || set_has(&f->escaped, var) ||
+        !same_text(stmt->declare.var->name, "old") || update->kind != STMT_ASSIGN ||
+        !expr_is_var(update->assign.target, var) || update->assign.target->is_volatile)
+        return NULL;
+    for (Stmt *later = update->next; later; later = later->next) {
+        if (later->kind > STMT_CALL || stmt_mentions(later, var))
+            return NULL;
+        if (set_has(&f->statement_ends, later))
+            return later;
+    }
+    return NULL;
+}
+
+/* Turns `old = i; i = i + 1; a[old] = x;` into `a[i] = x; i = i + 1;`. */
+static void postpone_increments(Frame *f, StmtList *list) {
+    StmtList rest = *list;
+    *list = (StmtList){0};
+    DRAIN_STMTS(stmt, rest) {
+        StmtList *lists[MAX_STMT_PARTS];
+        for (size_t i = 0, count = stmt_lists(stmt, lists); i < count; i++)
+            postpone_increments(f, lists[i]);
+        stmt->next = rest.first;
+        Stmt *end = later_place(f, stmt);
+        if (!end) {
+            stmts_append(list, stmt);
+            continue;
+        }
+        Stmt *update = stmts_take_first(&rest);
+        update->next = end->next;
+        end->next = NULL;
+        Map values = {f->arena};
+        map_put(&values, stmt->declare.var, stmt->declare.value);
+        substitute_stmts(&f->b, (StmtList){rest.first, end}, &values);
+        end->next = update;
+        rest.last = update->next ? rest.last : update;
+    }
+}
+
 void finish_function(Frame *f) {
     Routine *routine = f->routine;
     Function *function = routine->function;
+    postpone_increments(f, &function->body);
     expand_stmts(f->im->module, &function->body, drop_unused, &f->removable);
     if (function->result->kind != TYPE_VOID && falls_through(function->body))
         add_return(&f->b, zero_expr(&f->b, function->result));
@@ -117,39 +168,4 @@ void finish_function(Frame *f) {
     if (function->is_library && is_in_std(f->arena, routine->definition) && function->body.first &&
         function->body.first->kind == STMT_RETURN)
         function->inline_hint = INLINE_ALWAYS;
-}
-
-/* Whether `stmt` starts `old = i; i = i + 1;`, and what follows needs only the old value. */
-static bool can_postpone(const Frame *f, Stmt *stmt) {
-    if (stmt->kind != STMT_DECLARE || !stmt->declare.var->is_temporary || !stmt->declare.value ||
-        stmt->declare.value->kind != EXPR_VAR || !stmt->next || !stmt->next->next)
-        return false;
-    const Var *var = stmt->declare.value->var;
-    const Stmt *update = stmt->next;
-    if (var->storage > STORAGE_PARAMETER || set_has(&f->escaped, var) ||
-        !same_text(stmt->declare.var->name, "old") || update->kind != STMT_ASSIGN ||
-        !expr_is_var(update->assign.target, var) || update->assign.target->is_volatile)
-        return false;
-    for (Stmt *later = update->next; later; later = later->next)
-        if (later->kind > STMT_CALL || stmt_mentions(later, var))
-            return false;
-    return true;
-}
-
-/* Turns `old = i; i = i + 1; a[old] = x;` into `a[i] = x; i = i + 1;`. */
-void postpone_increments(Frame *f, StmtList *list) {
-    StmtList done = {0}, updates = {0};
-    while (list->first) {
-        if (!can_postpone(f, list->first)) {
-            stmts_append(&done, stmts_take_first(list));
-            continue;
-        }
-        const Stmt *declare = stmts_take_first(list);
-        stmts_append(&updates, stmts_take_first(list));
-        Map values = {f->arena};
-        map_put(&values, declare->declare.var, declare->declare.value);
-        substitute_stmts(&f->b, *list, &values);
-    }
-    stmts_splice(&done, updates);
-    *list = done;
 }

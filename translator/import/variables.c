@@ -69,11 +69,21 @@ static Expr *as_table(Frame *f, CXCursor declaration, StmtList code, Expr *place
     CXType type = without_reference(type_of(declaration));
     const Record *record = record_for(f, type);
     bool is_large = place->type->kind == TYPE_ARRAY || place->type->size > LARGEST_LOCAL_CONSTANT;
-    if (!is_const(type) || is_volatile(type) || !is_large ||
+    if (!is_const(type) || is_volatile(type) || !is_large || is_recursive(f) ||
         (record && (record->has_mutable || record->has_destructor)))
         return NULL;
     Expr *value = run_constant_code(&f->b, code, place);
     return value ? add_table(f, declaration, value) : NULL;
+}
+
+/* Its initializer never runs, so it may use what a target lacks, such as recursion. */
+static Expr *constexpr_value(Frame *f, CXCursor declaration) {
+    if (!is_const(type_of(declaration)) ||
+        !descendants_of(f->arena, declaration, CXCursor_CallExpr).count ||
+        !starts_with(printed_declaration(f->arena, declaration, PRINT_WITHOUT_INITIALIZER),
+                     "constexpr "))
+        return NULL;
+    return evaluated(f, declaration);
 }
 
 /* Gives the object. It is declared in the current list, and set by `code`. */
@@ -89,8 +99,9 @@ static Expr *declare_object(Frame *f, CXCursor declaration, CXType type, CXCurso
                       clang_CXXMethod_isDefaulted(constructor) && var->type->size > 1 &&
                       !is_reference(type_of(declaration)) &&
                       !has_written_initializer(f->arena, declaration);
-    Expr *value =
-        is_present(initializer) && !is_default ? initial_value(f, type, initializer) : NULL;
+    Expr *value = constexpr_value(f, declaration);
+    if (!value && is_present(initializer) && !is_default)
+        value = initial_value(f, type, initializer);
     if (!is_result)
         declare_with(f, var, value);
     if (is_default)
@@ -214,6 +225,7 @@ void declare_variable(Frame *f, CXCursor declaration) {
         bind_variable(f, declaration, table);
     else
         stmts_splice(list, code);
+    note_statement_end(f);
     if (object && object != f->result)
         destroy_later(f, object, without_reference(type));
     if (declaration.kind == CXCursor_UnexposedDecl)

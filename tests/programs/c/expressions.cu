@@ -77,6 +77,17 @@ BOTH void effects(Seen *seen, int n) {
             t += bump(&j);
         t + 1;
     }));
+    int *alias = &j;
+    for (int round = 0; round < 2; round++) {
+        a[6] = i++, a[7] = *alias;
+        alias = &i;
+        SEE(a[7]);
+    }
+    int k = 0, taken = a[k++] + ({
+                           j = 1;
+                           2;
+                       });
+    SEE(taken + k);
     const int folded = (j++, 3);
     SEE(folded * 100 + j);
     SEE(sizeof(i++) + i);
@@ -113,6 +124,7 @@ BOTH void accesses(Seen *seen, int n) {
     bits.low += 6;
     bits.middle--;
     SEE(bits.low - 4);
+    SEE(bits.low /= 4 - n);
     SEE(bits.high = 1025);
     SEE(bits.middle * 1000 + bits.after + sizeof bits);
     Mixed m = make_mixed(n), *p = &m;

@@ -101,6 +101,10 @@ BOTH constexpr int factorial(int n) {
     return product;
 }
 
+BOTH constexpr int fibonacci(int n) {
+    return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2);
+}
+
 BOTH int pick(int a, const int b = 4, Vec v = Vec(2)) {
     return a * b + v;
 }
@@ -131,6 +135,9 @@ BOTH void values(Seen *seen, int n) {
     Settings s{n}, t = {1, 2, {3, 4}, 5}, u = Settings();
     SEE(s.second + s.where + s.rest[1] + t.where + t.rest[0] + u.second + u.rest[0]);
     SEE(SQUARES.at[n] + UNIT + factorial(4) + factorial(n));
+    constexpr int tenth = fibonacci(10);
+    const int series[] = {fibonacci(5), fibonacci(6)};
+    SEE(tenth + fibonacci(7) + series[n - 4]);
     Wrapper v = {}, w = {};
     v.plain[1] = n;
     w = v;
