@@ -223,7 +223,7 @@ bool is_recursive(const Frame *f) {
 Routine *routine_for(Frame *f, CXCursor function) {
     CXCursor definition = find_definition(f->im, function);
     const char *name = cursor_name(f->arena, function);
-    if (!is_present(definition) && is_library(function))
+    if (!is_present(definition) && (is_library(function) || starts_with(name, "__")))
         refuse(f, "use a function that the device library has, or define it",
                "'%s' is not supported in device code", name);
     if (!is_present(definition))

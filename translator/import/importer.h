@@ -122,10 +122,10 @@ typedef struct {
     CursorMap variables; /* a declaration's lvalue */
     CursorMap syntax;
     bool has_syntax;
-    Map reported;       /* problems of types, each of which is reported once */
-    Map statement_ends; /* the last Stmt that each plain statement became */
-    Map escaped;        /* variables whose address was taken */
-    Map removable;      /* constants and loop labels, which go if nothing uses them */
+    StringVector reported; /* problems of types, each of which is reported once */
+    Map statement_ends;    /* the last Stmt that each plain statement became */
+    Map escaped;           /* variables whose address was taken */
+    Map removable;         /* constants and loop labels, which go if nothing uses them */
     VECTOR(Cleanup) cleanups;
     VECTOR(struct Target *) labels;
     Expr *result;           /* where a class result is built */

@@ -68,6 +68,9 @@ Expr *lower_unary(Frame *f, CXCursor cursor, Use use) {
         return unary_expr(&f->b, UNARY_COMPLEMENT, lower(f, operand, USE_VALUE));
     case CXUnaryOperator_LNot:
         return typed(f, cursor, unary_expr(&f->b, UNARY_NOT, lower(f, operand, USE_VALUE)));
+    case CXUnaryOperator_Real:
+    case CXUnaryOperator_Imag:
+        refuse(f, "use a struct of two floats", "a complex number is not supported in device code");
     case CXUnaryOperator_Extension:
         return lower(f, operand, use);
     default:

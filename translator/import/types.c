@@ -101,11 +101,13 @@ static Type *convert_type_of(Importer *im, CXCursor cursor, Problem *problem) {
 }
 
 static Type *checked(Frame *f, Type *type, const Problem *problem) {
-    if (problem->fact && !set_add(&f->reported, problem->fact))
-        abandon(f);
-    if (problem->fact)
-        refuse(f, problem->remedy, "%s", problem->fact);
-    return type;
+    if (!problem->fact)
+        return type;
+    for (size_t i = 0; i < f->reported.count; i++)
+        if (same_text(f->reported.at[i], problem->fact))
+            abandon(f);
+    PUSH(f->arena, f->reported, problem->fact);
+    refuse(f, problem->remedy, "%s", problem->fact);
 }
 
 Type *import_type(Frame *f, CXType type) {

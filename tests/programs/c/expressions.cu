@@ -125,7 +125,7 @@ BOTH void accesses(Seen *seen, int n) {
     bits.middle--;
     SEE(bits.low - 4);
     SEE(bits.low /= 4 - n);
-    SEE(bits.high = 1025);
+    SEE(bits.high = 1020 + n);
     SEE(bits.middle * 1000 + bits.after + sizeof bits);
     Mixed m = make_mixed(n), *p = &m;
     SEE(p->word + m.tail[1] + m.tail[2]);
