@@ -15,6 +15,13 @@ def test_runs(cudac2c, case, target):
     assert_passed(cudac2c("run", case.path, "--target", target, *case.flags))
 
 
+@pytest.mark.parametrize(
+    "case", [c for c in CASES if c.name.startswith("cases/")], ids=lambda c: c.name
+)
+def test_hard_case_runs_on_simt(cudac2c, case):
+    assert_passed(cudac2c("run", case.path, "--target", "simt", *case.flags))
+
+
 @pytest.mark.parametrize("case", [c for c in CASES if "hls" in c.targets], ids=lambda c: c.name)
 def test_is_synthesizable(cudac2c, case, tmp_path):
     output = tmp_path / "out.c"

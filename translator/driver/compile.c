@@ -58,6 +58,21 @@ static Trial translate_as_cuda(Build *build, Unit *unit, Command *needed) {
     return trial;
 }
 
+static void show_log(Arena *arena, const Command *command) {
+    Contents log = read_file(arena, command->log);
+    fputs(log.bytes ? log.bytes : "", stderr);
+}
+
+/* For -rdc. If the file does not parse, the importer is better at saying which feature is why. */
+static Status compile_host_side(Build *build, const Unit *unit, Command *host) {
+    ADD_WORDS(host, "-Xclang", "-fgpu-rdc");
+    host->log = scratch_file(build, ".log");
+    Status status = run_tool(host);
+    if (status != STATUS_REFUSED || import_source(build->arena, build->diag, &unit->import))
+        show_log(build->arena, host);
+    return status;
+}
+
 /* The host compiler runs beside the translator. Both find the same faults in a broken file, so its
  * messages are held back, and shown only if the kernels translate. */
 static Status compile_both_sides(Build *build, Unit *unit, Command *host, StringVector *objects) {
@@ -72,8 +87,7 @@ static Status compile_both_sides(Build *build, Unit *unit, Command *host, String
         add_vector(host, needed.words);
         compiled = run_tool(host);
     }
-    Contents log = read_file(build->arena, host->log);
-    fputs(log.bytes ? log.bytes : "", stderr);
+    show_log(build->arena, host);
     TRY_STEP(compiled);
     return compile_unit(build, unit, &trial.translation, objects);
 }
@@ -94,8 +108,7 @@ Status compile_source(Build *build, Input source, StringVector extra, StringVect
     TRY_STEP(write_unit_record(build, &unit, record));
     ADD_WORDS(&host, "-Xclang", "-fcuda-include-gpubinary", "-Xclang", record);
     if (build->links_separately) {
-        ADD_WORDS(&host, "-Xclang", "-fgpu-rdc");
-        TRY_STEP(run_tool(&host));
+        TRY_STEP(compile_host_side(build, &unit, &host));
         TRY_STEP(adapt_separate_object(build, object, record));
     } else {
         TRY_STEP(compile_both_sides(build, &unit, &host, objects));

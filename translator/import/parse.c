@@ -75,12 +75,25 @@ static Location diagnostic_location(Arena *arena, CXDiagnostic diagnostic) {
     return at;
 }
 
+/* Device code uses the runtime API only to prepare and await launches of its own. */
+static bool calls_runtime_from_device(Arena *arena, CXDiagnostic diagnostic, const char *fact) {
+    CXDiagnosticSet notes = clang_getChildDiagnostics(diagnostic);
+    bool is_wrong_side = strstr(fact, "reference to __host__ function 'cuda") != NULL;
+    for (unsigned i = 0; strstr(fact, "call to 'cuda") && i < clang_getNumDiagnosticsInSet(notes);
+         i++) {
+        CXString note = clang_getDiagnosticSpelling(clang_getDiagnosticInSet(notes, i));
+        is_wrong_side |= strstr(take_string(arena, note), "call to __host__ function") != NULL;
+    }
+    return is_wrong_side;
+}
+
 static void report_diagnostic(const Importer *im, CXDiagnostic diagnostic) {
     enum { MAX_NOTES = 3 };
     Arena *arena = im->arena;
     Diagnostics *diag = im->module->diag;
     const char *fact = take_string(arena, clang_getDiagnosticSpelling(diagnostic));
-    bool is_launch = strstr(fact, "reference to __global__ function") != NULL;
+    bool is_launch = strstr(fact, "reference to __global__ function") ||
+                     calls_runtime_from_device(arena, diagnostic, fact);
     diag_error(diag, diagnostic_location(arena, diagnostic), "%s%s",
                is_launch ? "device-side launch is not supported: " : "", fact);
     if (is_launch)
