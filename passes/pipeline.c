@@ -25,6 +25,7 @@ typedef struct {
 } Pass;
 
 static const Pass PIPELINE[] = {
+    {"shifts", NULL, guard_shifts},
     {"bound", bound_block},
     {"refuse", refuse_unsupported},
     {"tags", add_port_tags},
@@ -52,16 +53,12 @@ static const Pass PIPELINE[] = {
 };
 
 static const Pass SIMT_PIPELINE[] = {
-    {"bound", bound_block},
+    {"shifts", NULL, guard_shifts},     {"bound", bound_block},
     {"inline", inline_calls}, /* gives: shared variables only in the kernel's body */
-    {"normalize", normalize_kernel},
-    {"advance", advance_fixed_bursts},
-    {"dissolve", dissolve_tasks},
-    {"globals", NULL, pass_globals},
-    {"markers", NULL, place_markers},
-    {"members", gather_members},
-    {"layout", NULL, keep_host_layout},
-    {"declare", NULL, finish_functions},
+    {"normalize", normalize_kernel},    {"advance", advance_fixed_bursts},
+    {"dissolve", dissolve_tasks},       {"globals", NULL, pass_globals},
+    {"markers", NULL, place_markers},   {"members", gather_members},
+    {"layout", NULL, keep_host_layout}, {"declare", NULL, finish_functions},
 };
 
 static bool is_in_main_pipeline(const char *name) {

@@ -4,6 +4,9 @@
 
 #include "passes/options.h"
 
+/* Gives: `x << (32 - n)` and its like have a GPU's result when n is 0. */
+void guard_shifts(Module *module, const PassOptions *options);
+
 /* Drops blocks and the values of declarations, which leaves every statement in the list of the
  * construct that controls it. */
 void flatten_scopes(Module *module, StmtList *body);

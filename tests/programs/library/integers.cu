@@ -126,6 +126,8 @@ static unsigned fields(unsigned a, unsigned b, int count, bool is_signed, Style 
     X(__funnelshift_r(a, b, c), (unsigned)(p >> c % 32))                                           \
     X(__funnelshift_lc(a, b, c % 50), c % 50 >= 32 ? a : p << c % 50 >> 32)                        \
     X(__funnelshift_rc(a, b, c % 50), c % 50 >= 32 ? b : (unsigned)(p >> c % 50))                  \
+    X(a << (32 - c % 32), (unsigned)((Bits)a << (32 - c % 32)))                                    \
+    X(i >> (32 - c % 4), (long long)i >> (32 - c % 4))                                             \
     X(min(i, j), i < j ? i : j)                                                                    \
     X(max(i, b), a > b ? a : b)                                                                    \
     X(umin(a, b), a < b ? a : b)                                                                   \
