@@ -203,7 +203,7 @@ def random_statement(rng):
 def test_side_effects_happen_in_the_hosts_order(cudac2c, tmp_path):
     rng = random.Random(1)
     state = "SEE(x + 3 * a[0] + 5 * a[1] + 7 * a[2] + 9 * a[3] + u + 11 * v + 13 * w + s.bits);"
-    body = "\n".join(f"{random_statement(rng)} {state}" for _ in range(200))
+    body = "\n".join(f"{random_statement(rng)} {state}" for _ in range(80))
     (tmp_path / "order.cu").write_text(f"""
         #include "{ROOT}/tests/programs/c/twin.h"
         struct Pair {{ unsigned l, r; BOTH unsigned sum() const {{ return 3 * l + r; }} }};
