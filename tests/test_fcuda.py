@@ -306,7 +306,11 @@ def test_options_and_include_path(fcuda, link, tmp_path):
     includes = "#include <kernel.h>\n#include <benchmark.h>\n#include <extra.h>\n"
     (tmp_path / "kernel" / "no_suffix").write_text(includes + PLAIN)
     result = fcuda(
-        *("kernel/no_suffix", "-preproc-options", "-I extra -DVALUE=KERNEL*BENCHMARK*EXTRA+__FCUDA__"),
+        *(
+            "kernel/no_suffix",
+            "-preproc-options",
+            "-I extra -DVALUE=KERNEL*BENCHMARK*EXTRA+__FCUDA__",
+        ),
         *("-Fcuda", "-verbosity=2", "-tree", "-param_core"),
         env={"BENCHMARK_DIR": "benchmark"},
     )

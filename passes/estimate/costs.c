@@ -17,7 +17,7 @@ typedef enum {
 /* By operation, then for Vitis and Bambu, then for float and double. */
 static const Cost FLOAT_COSTS[][2][2] = {
     [FLOAT_ADD] = {{{4, 220, 2}, {5, 700, 3}}, {{4, 550, 0}, {5, 1300, 0}}},
-    [FLOAT_MULTIPLY] = {{{3, 100, 3}, {6, 250, 11}}, {{3, 250, 2}, {4, 600, 10}}},
+    [FLOAT_MULTIPLY] = {{{3, 100, 3}, {6, 250, 11}}, {{4, 250, 2}, {5, 600, 10}}},
     [FLOAT_DIVIDE] = {{{16, 800, 0}, {31, 3200, 0}}, {{16, 1500, 0}, {32, 5000, 0}}},
     [FLOAT_COMPARE] = {{{1, 70, 0}, {1, 130, 0}}, {{1, 90, 0}, {1, 180, 0}}},
     [FLOAT_CONVERT] = {{{3, 300, 0}, {3, 400, 0}}, {{2, 300, 0}, {2, 450, 0}}},
@@ -42,7 +42,7 @@ static Cost integer_cost(const Expr *expr) {
     if (op == OP_MUL && constant)
         return bits_set(constant) <= 1 ? (Cost){0} : (Cost){0.3, 2 * bits};
     if (op == OP_MUL)
-        return bits == 64 ? (Cost){2, 80, 10} : (Cost){0.6, 20, 3};
+        return bits == 64 ? (Cost){2, 80, 10} : (Cost){0.85, 20, 3};
     if ((op == OP_DIV || op == OP_REM) && constant == right)
         return bits_set(constant) <= 1 ? (Cost){0.1, bits / 2} : (Cost){2, 3 * bits, 4};
     if (op == OP_DIV || op == OP_REM)

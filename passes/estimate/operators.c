@@ -6,7 +6,7 @@
 
 enum { CELLS = 1024, PORTS_PER_BANK = 2, AXI_LATENCY = 32, AXI_SINGLE_INTERVAL = 4 };
 
-static const double LOAD_SETTLING = 0.3; /* the share of a cycle that a loaded value has used */
+static const double LOAD_SETTLING = 0.4; /* the share of a cycle that a loaded value has used */
 
 /* The last access to an address. Within one run of code, a second load is free. */
 typedef struct {

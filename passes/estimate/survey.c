@@ -18,8 +18,9 @@ enum {
 typedef struct {
     Model *model;
     Stage *stage;
-    Map *bound;       /* the function's parameters, to their Stores */
-    Map *definitions; /* its integer locals that are set once, to their values */
+    Map *bound;           /* the function's parameters, to their Stores */
+    Map *definitions;     /* its integer locals that are set once, to their values */
+    ExprVector *products; /* that the loop body or function has so far */
     uint64_t copies;
     const Var *counter; /* of the innermost loop that stays rolled */
     int64_t stride;     /* of that counter; 0 if it is not a constant */
@@ -216,6 +217,7 @@ static void survey_function(Site site, const Function *function, Map bound) {
         site = (Site){site.model, stage_for(&site, function), .copies = site.copies};
     }
     site.bound = &bound;
+    site.products = &(ExprVector){0};
     site.definitions = &definitions;
     survey_list(site, function->body);
 }
@@ -238,7 +240,22 @@ static void survey_call(const Site *site, Expr *call, Location at) {
         survey_function(*site, callee, bound);
 }
 
+/* Lanes repeat the products in their addresses, which a tool computes once. */
+static bool is_repeated_product(const Site *site, Expr *expr) {
+    if (expr->kind != EXPR_BINARY || expr->binary.op != OP_MUL || !type_is_integer(expr->type))
+        return false;
+    Builder b = {site->model->module};
+    Expr *product = substitute(&b, expr, site->definitions);
+    for (size_t i = 0; i < site->products->count; i++)
+        if (expr_equal(site->products->at[i], product))
+            return true;
+    PUSH(b.module->arena, *site->products, product);
+    return false;
+}
+
 static void survey_expr(const Site *site, Expr *expr, Location at) {
+    if (is_repeated_product(site, expr))
+        return;
     Cost cost = cost_of(expr, site->model->scenario->for_bambu);
     add_logic(site, cost.luts, (uint64_t)(cost.delay * 8 * (double)expr->type->size), cost.dsps);
     if (expr->kind == EXPR_CALL) {
@@ -271,6 +288,7 @@ static uint64_t unrolled_copies(Arena *arena, StmtList list, Stmt *loop) {
 
 static void survey_loop(Site site, StmtList list, Stmt *loop) {
     site.copies *= unrolled_copies(site.model->module->arena, list, loop);
+    site.products = &(ExprVector){0};
     site.in_dataflow |= loop->loop.hints.dataflow;
     if (loop->loop.hints.unroll != UNROLL_FULLY) {
         Counting counting;
