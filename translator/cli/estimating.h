@@ -3,9 +3,21 @@
 #define TRANSLATOR_CLI_ESTIMATING_H
 
 #include "translator/cli/options.h"
+#include "translator/report/search.h"
 #include "translator/translate.h"
 
-/* Imports the one input file for the hls target, and completes `options->scenario`. */
-Status import_for_estimates(Options *options, TranslateOptions *request, Module **module);
+typedef struct {
+    TranslateOptions request;
+    Module *module;
+} Imported;
+
+typedef VECTOR(Imported) ImportedVector;
+
+/* Imports the CUDA inputs for the hls target, and completes `options->scenario`. */
+Status import_for_estimates(Options *options, ImportedVector *sources);
+
+/* Runs `synth` on the first --confirm `points` that fit, each in a folder whose name starts with
+ * `stem`, and prints what it measures. Gives the fastest that passes, or NULL. */
+const DesignPoint *confirm_points(const Options *options, DesignPoints points, const char *stem);
 
 #endif

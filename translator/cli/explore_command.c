@@ -1,9 +1,10 @@
-/* cudac2c explore FILE.cu --device NAME: finds the fastest design that fits, and saves its tuning.
+/* cudac2c explore FILE... --device NAME: finds the fastest design that fits, and saves its tuning.
  */
 #include "passes/pipeline.h"
 #include "translator/cli/commands.h"
 #include "translator/cli/estimating.h"
 #include "translator/driver/file.h"
+#include "translator/driver/prefix.h"
 #include "translator/report/report.h"
 #include "translator/report/search.h"
 #include "translator/report/tuning_file.h"
@@ -61,42 +62,61 @@ static Status explain_failure(const Options *options, Module *module, PassOption
     return STATUS_REFUSED;
 }
 
+typedef VECTOR(Tuning) Choices;
+
+static Status explore_source(const Options *options, Imported source, const char *output,
+                             Choices *choices) {
+    Arena *arena = options->build.arena;
+    Module *module = source.module;
+    const DesignPoints *points =
+        search_designs(module, &source.request.passes, &options->scenario, options->device);
+    bool all_fit = module->diag->errors == 0;
+    printf("%s on the %s. %s\n", module->source, options->device->name,
+           estimate_caveat(&options->scenario));
+    for (size_t i = 0; i < module->kernels.count; i++) {
+        DesignPoints front = pareto_front(arena, points[i]);
+        const DesignPoint *chosen = fastest_that_fits(front);
+        all_fit &= chosen != NULL;
+        if (front.count > 0)
+            print_front(arena, front, points[i].count, options->confirm ? NULL : chosen);
+        if (chosen && options->confirm) {
+            chosen = confirm_points(
+                options, front,
+                arena_printf(arena, "%s.runs/%s", output, module->kernels.at[i]->function->name));
+            if (!chosen)
+                return STATUS_REFUSED;
+        }
+        if (chosen)
+            PUSH(arena, *choices, chosen->tuning);
+    }
+    fflush(stdout);
+    return all_fit ? STATUS_OK : explain_failure(options, module, source.request.passes, points);
+}
+
 int explore_command(Options *options) {
     Arena *arena = options->build.arena;
     if (!options->device)
         return fail(STATUS_USAGE, "'explore' needs a device\nnote: give --device with one of %s",
                     device_names(arena));
+    HlsTool tool = options->build.passes.hls_tool;
+    const char *program = synthesizer_for(tool)->program;
+    if (options->confirm && !find_program(arena, program))
+        return fail(STATUS_USAGE,
+                    "--confirm needs '%s' on the PATH\nnote: install it, or leave --confirm out",
+                    program);
     const char *output =
         options->output ? options->output
                         : with_extension(arena, base_name(options->inputs.at[0].text), ".tuning");
     TRY_STEP(check_output(options, output));
-    TranslateOptions request;
-    Module *module;
-    TRY_STEP(import_for_estimates(options, &request, &module));
-    const DesignPoints *points =
-        search_designs(module, &request.passes, &options->scenario, options->device);
-
-    size_t count = module->kernels.count;
-    Tuning *choices = NEW_ARRAY(arena, Tuning, count);
-    bool is_complete = options->build.diag->errors == 0;
-    printf("%s on the %s. %s\n", options->inputs.at[0].text, options->device->name,
-           estimate_caveat(&options->scenario));
-    for (size_t i = 0; i < count; i++) {
-        DesignPoints front = pareto_front(arena, points[i]);
-        const DesignPoint *chosen = fastest_that_fits(front);
-        if (front.count > 0)
-            print_front(arena, front, points[i].count, chosen);
-        if (chosen)
-            choices[i] = chosen->tuning;
-        is_complete &= chosen != NULL;
-    }
-    fflush(stdout);
-    if (!is_complete)
-        return explain_failure(options, module, request.passes, points);
-    const char *tool = options->scenario.for_bambu ? "bambu" : "vitis";
+    ImportedVector sources = {0};
+    TRY_STEP(import_for_estimates(options, &sources));
+    Choices choices = {0};
+    for (size_t i = 0; i < sources.count; i++)
+        TRY_STEP(explore_source(options, sources.at[i], output, &choices));
     const char *comment =
-        arena_printf(arena, "Chosen for --device %s --hls %s.", options->device->name, tool);
-    if (!write_file(arena, output, tuning_text(arena, choices, count, comment)))
+        arena_printf(arena, "Chosen for --device %s --hls %s.", options->device->name,
+                     tool == TOOL_BAMBU ? "bambu" : "vitis");
+    if (!write_file(arena, output, tuning_text(arena, choices.at, choices.count, comment)))
         return STATUS_REFUSED;
     printf("\nWrote %s. Give it to the other commands with --tuning.\n", output);
     return fflush(stdout) == 0 ? STATUS_OK : fail(STATUS_REFUSED, "cannot write standard output");

@@ -49,6 +49,7 @@ typedef struct {
     /* For `report` and `explore`. */
     const Device *device;
     Scenario scenario;
+    uint32_t confirm; /* how many designs to synthesize */
     bool wants_json;
     const char *html;
 
