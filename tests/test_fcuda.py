@@ -50,7 +50,8 @@ static void reset(void) {
 /* The source is at 10 and the result at 200. `blocks` has a bit for each that should have run. */
 static void expect(unsigned blocks, int bias) {
     for (int i = 0; i < 96; i++) {
-        int untouched = (200 + i) * (200 + i) % 97, scaled = memory[10 + (i ^ 7)] * 5 + i / 16 + bias;
+        int untouched = (200 + i) * (200 + i) % 97;
+        int scaled = memory[10 + (i ^ 7)] * 5 + i / 16 + bias;
         CHECK(memory[200 + i] == (blocks >> i / 16 & 1 ? scaled : untouched));
     }
     reset();

@@ -1,6 +1,7 @@
 """`report`, `explore` and tuning files."""
 
 import json
+import os
 import re
 from html.parser import HTMLParser
 
@@ -49,6 +50,18 @@ __global__ void __launch_bounds__(1024) hoard(int *out) {
     __syncthreads();
     out[threadIdx.x] = kept[out[threadIdx.x] % 256];
 }
+"""
+
+# Stands in for Bambu. The first design is fastest but wrong, and the third beats the second.
+STAND_IN = """#!/bin/sh
+mkdir -p HLS_output/simulation
+case $PWD in
+*-1) cycles=1 verdict=FAILED ;;
+*-2) cycles=300 verdict=PASSED ;;
+*) cycles=200 verdict=PASSED ;;
+esac
+echo "Total cycles : $cycles"
+echo $verdict > HLS_output/simulation/testbench.log
 """
 
 
@@ -152,6 +165,23 @@ def test_explored_tuning_is_faster_fits_and_keeps_the_result(cudac2c, tool):
     assert tuned["estimated_cycles"] == cycles[chosen]
     assert cycles[chosen] < report(cudac2c, *flags)["estimated_cycles"] / 2
     assert_passed(cudac2c("run", "k.cu", "--target", "hls", "--hls", tool, "--tuning", "k.tuning"))
+
+
+def test_confirming_saves_the_best_measured_design(cudac2c, tmp_path):
+    (tmp_path / "bambu").write_text(STAND_IN)
+    (tmp_path / "bambu").chmod(0o755)
+    flags = ("--hls", "bambu", "--device", "xc7z020", "--arg", "rounds=2")
+    path = {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
+    result = cudac2c("explore", "k.cu", *flags, "--confirm", "3", env=path)
+    assert result.returncode == 0, str(result)
+    tried = re.findall(r"(lanes=.*), estimated at", result.stdout)
+    assert len(set(tried)) == 3
+    assert f"{tried[2]} kernel=scale" in (tmp_path / "k.tuning").read_text()
+
+    result = cudac2c("explore", "k.cu", *flags, "--confirm", "1", "-o", "none", env=path)
+    assert result.returncode == 1, str(result)
+    assert result.last_line.startswith("FAILED")
+    assert not (tmp_path / "none").exists()
 
 
 @pytest.mark.parametrize("command", ["report", "explore"])

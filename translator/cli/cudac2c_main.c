@@ -30,7 +30,7 @@ static const char HELP[] =
     "      the PATH. The last line begins with PASSED or FAILED.\n"
     "  cudac2c report FILE.cu [--json | --html OUT] [--device NAME]\n"
     "      Explain the hardware: tasks, bursts, banks, estimates and missed optimizations.\n"
-    "  cudac2c explore FILE.cu --device NAME [-o OUT.tuning]\n"
+    "  cudac2c explore FILE... --device NAME [-o OUT.tuning] [--confirm N [-- ARGS]]\n"
     "      Search lanes, banks and cores for the fastest design that fits. Both estimate the\n"
     "      launch that --grid X[,Y[,Z]] and --arg NAME=INTEGER describe.\n"
     "  cudac2c devices\n"
@@ -101,7 +101,7 @@ static Options default_options(Arena *arena, Diagnostics *diag, const Subcommand
                                  .diag = diag,
                                  .target = subcommand->target,
                                  .verifies = subcommand->kind == COMMAND_VERIFY}};
-    if (subcommand->kind & (COMMAND_RUN | COMMAND_VERIFY | COMMAND_SYNTH)) {
+    if (subcommand->kind & (COMMAND_RUN | COMMAND_VERIFY | COMMAND_SYNTH | COMMAND_EXPLORE)) {
         PUSH(arena, options.build.host_flags, "-O1");
         PUSH(arena, options.build.host_flags, "-w");
     }

@@ -143,6 +143,12 @@ APPLY(add_scalar_argument) {
     return STATUS_OK;
 }
 
+APPLY(set_confirm) {
+    const char *at = value;
+    bool is_count = read_number(&at, INT32_MAX, &options->confirm) && *at == '\0';
+    return is_count ? STATUS_OK : bad_value(name, value, "a number of designs");
+}
+
 APPLY(set_device) {
     options->device = device_named(value);
     Arena *arena = options->build.arena;
@@ -447,12 +453,13 @@ static const Option OPTIONS[] = {
     {"--device", VALUE, ESTIMATORS | COMMAND_SYNTH, set_device},
     {"--part", VALUE, COMMAND_SYNTH, set_part},
     {"--clock", VALUE, COMMAND_SYNTH, set_duration},
-    {"--timeout", VALUE, COMMAND_SYNTH, set_duration},
-    {"--launch", VALUE, COMMAND_SYNTH, set_launch},
+    {"--timeout", VALUE, COMMAND_SYNTH | COMMAND_EXPLORE, set_duration},
+    {"--launch", VALUE, COMMAND_SYNTH | COMMAND_EXPLORE, set_launch},
     {"--flow", VALUE, COMMAND_SYNTH, set_flow},
     {"--tool-option", VALUE, COMMAND_SYNTH, add_tool_option},
     {"--grid", VALUE, ESTIMATORS, set_grid},
     {"--arg", VALUE, ESTIMATORS, add_scalar_argument},
+    {"--confirm", VALUE, COMMAND_EXPLORE, set_confirm},
     {"--json", NO_VALUE, COMMAND_REPORT, set_switch},
     {"--html", VALUE, COMMAND_REPORT, set_text},
     {"--tolerance", VALUE, COMMAND_VERIFY | COMMAND_SYNTH, set_tolerance},

@@ -80,7 +80,7 @@ static Status classify_input(const Options *options, Input *input) {
         return STATUS_REFUSED;
     if (options->command == COMMAND_SIM)
         return STATUS_OK;
-    if (options->command & (COMMAND_TRANSLATE | COMMAND_REPORT | COMMAND_EXPLORE))
+    if (options->command & (COMMAND_TRANSLATE | COMMAND_REPORT))
         extension = ".cu";
     if (is_among(extension, LINKED) || strstr(base_name(input->text), ".so."))
         return STATUS_OK;
@@ -102,7 +102,8 @@ static Status classify_input(const Options *options, Input *input) {
 
 Status parse_options(Options *options, StringVector arguments) {
     Arena *arena = options->build.arena;
-    bool runs_program = options->command & (COMMAND_RUN | COMMAND_VERIFY | COMMAND_SYNTH);
+    bool runs_program =
+        options->command & (COMMAND_RUN | COMMAND_VERIFY | COMMAND_SYNTH | COMMAND_EXPLORE);
     for (size_t i = 0; i < arguments.count; i++) {
         const char *argument = arguments.at[i];
         if (runs_program && strcmp(argument, "--") == 0)
