@@ -20,17 +20,16 @@ static Expr *grid_extent(const Grid *grid, const Builder *b, int axis) {
     return axis_expr(b, b->module->launch.grid, axis);
 }
 
-/* The task that all uses of `var` are in, unless a loop could run that task again; else NULL. */
-static Stmt *sole_task(StmtList list, const Var *var) {
-    Stmt *user = NULL;
-    FOR_STMTS(stmt, list) {
-        if (stmt->kind == STMT_DECLARE || !stmt_mentions(stmt, var))
-            continue;
-        if (user)
-            return NULL;
-        user = stmt;
+/* Maps each variable that a single task uses to that task, unless a loop could run it again. */
+static Map find_sole_tasks(Arena *arena, StmtList block, const Usages *all) {
+    Map tasks = {arena};
+    FOR_STMTS(stmt, block) {
+        Usages own = stmt->kind == STMT_TASK ? stmt_usages(arena, stmt) : no_usages(arena);
+        for (size_t i = 0; i < own.all.count; i++)
+            if (own.all.at[i]->mentions == mentions_of(all, own.all.at[i]->var))
+                map_put(&tasks, own.all.at[i]->var, stmt);
     }
-    return user && user->kind == STMT_TASK ? user : NULL;
+    return tasks;
 }
 
 static bool drop_slot_declaration(const Builder *b, Stmt *stmt, void *context) {
@@ -42,6 +41,7 @@ static bool drop_slot_declaration(const Builder *b, Stmt *stmt, void *context) {
 static void declare_on_chip(Grid *grid) {
     expand_stmts(grid->module, &grid->block, drop_slot_declaration, NULL);
     Usages usages = list_usages(grid->module->arena, grid->block);
+    Map sole_tasks = find_sole_tasks(grid->module->arena, grid->block, &usages);
     for (size_t i = usages.all.count; i--;) {
         Var *var = usages.all.at[i]->var;
         if (!var->is_slots && (var->storage != STORAGE_SHARED || var->is_external))
@@ -49,7 +49,7 @@ static void declare_on_chip(Grid *grid) {
         var->storage = STORAGE_LOCAL;
         Stmt *task = grid->kernel->keeps_pointers || usages.all.at[i]->uses & USE_ESCAPE
                          ? NULL
-                         : sole_task(grid->block, var);
+                         : map_get(&sole_tasks, var);
         StmtList declaration = {0};
         stmts_prepend(task ? &task->body : &grid->block,
                       add_declare(&(Builder){grid->module, &declaration, var->at}, var, NULL));

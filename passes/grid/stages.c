@@ -5,6 +5,8 @@
 #include "ir/query.h"
 #include "passes/grid/overlap.h"
 
+enum { MAX_STAGES = 256 };
+
 static bool is_plain_scalar(const Stages *stages, const Var *var) {
     return type_is_scalar(var->type) && !(uses_of(&stages->loop, var) & USE_LEND);
 }
@@ -129,19 +131,19 @@ static bool join_for_variable(Stages *stages, const Var *var) {
     return join(stages, users, "may carry values from one trip to the next", var->name);
 }
 
+/* Whether a chain of buffers leads from one stage to a later one. */
 static bool is_linked(const Stages *stages, size_t from, size_t to) {
-    if (from == to)
-        return true;
-    for (size_t i = 0; i < stages->loop.all.count; i++) {
-        const Var *var = stages->loop.all.at[i]->var;
-        if (!set_has(&stages->confined, var) || set_has(&stages->computed, var) ||
-            !stage_uses(stages, from, var))
-            continue;
-        size_t next = next_user(stages, from + 1, var);
-        if (next <= to && is_linked(stages, next, to))
-            return true;
+    bool *reached = NEW_ARRAY(stages->module->arena, bool, stages->count + 1);
+    reached[from] = true;
+    for (size_t stage = from; stage < to; stage++) {
+        for (size_t i = 0; reached[stage] && i < stages->loop.all.count; i++) {
+            const Var *var = stages->loop.all.at[i]->var;
+            if (set_has(&stages->confined, var) && !set_has(&stages->computed, var) &&
+                stage_uses(stages, stage, var))
+                reached[next_user(stages, stage + 1, var)] = true;
+        }
     }
-    return false;
+    return reached[to];
 }
 
 static bool join_for_port(Stages *stages, const Var *pointer, bool over_blocks) {
@@ -198,6 +200,9 @@ Stages plan_stages(Module *module, const Function *function, Stmt *loop, bool ov
             PUSH(arena, stages.steps, ((Step){stmt, stmt_usages(arena, stmt)}));
     find_arithmetic(&stages);
     number_stages(&stages);
+    if (stages.count > MAX_STAGES)
+        return (Stages){.blocker =
+                            arena_printf(arena, "it has over %d tasks in a row", MAX_STAGES)};
     Usages everywhere = list_usages(arena, function->body);
     for (bool joined = true; joined && stages.count > 1;) {
         find_confined(&stages, &everywhere, over_blocks);
