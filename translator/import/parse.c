@@ -122,6 +122,19 @@ static void report_errors(const Importer *im, CXTranslationUnit unit) {
     }
 }
 
+/* nvcc includes <cmath> for every file, and with it much of namespace std. That is slow to parse,
+ * so it is added only for a file that seems to count on it. */
+static bool misses_standard_name(Arena *arena, CXTranslationUnit unit) {
+    bool misses = false;
+    for (unsigned i = 0, count = clang_getNumDiagnostics(unit); i < count && !misses; i++) {
+        CXDiagnostic diagnostic = clang_getDiagnostic(unit, i);
+        const char *fact = take_string(arena, clang_getDiagnosticSpelling(diagnostic));
+        misses = strstr(fact, "in namespace 'std'") || strstr(fact, "undeclared identifier");
+        clang_disposeDiagnostic(diagnostic);
+    }
+    return misses;
+}
+
 /* NULL if clang gave up. The unit may have errors. */
 static Unit *parse_as(Importer *im, const char *path, Dialect dialect) {
     StringVector flags = dialect_flags(im, dialect);
@@ -131,8 +144,12 @@ static Unit *parse_as(Importer *im, const char *path, Dialect dialect) {
             directives_missing_macros(directives_scan(im->module, clang, is_kernel));
         for (size_t i = 0; i < macros.count; i++)
             PUSH(im->arena, flags, macros.at[i]);
-        if (macros.count) {
+        bool adds_math = dialect == DIALECT_CUDA && misses_standard_name(im->arena, clang);
+        if (adds_math)
+            add_flags(im->arena, &flags, "-include math.h");
+        if (macros.count)
             im->module->implied_macros = macros;
+        if (macros.count || adds_math) {
             clang_disposeTranslationUnit(clang);
             clang = run_clang(im, path, flags);
         }

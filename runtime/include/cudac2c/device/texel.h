@@ -23,10 +23,10 @@ CUDAC2C_FUNCTION unsigned long long row_offset(const Cudac2cTexture *image, int 
 /* A little-endian number of 1, 2 or 4 bytes. */
 CUDAC2C_FUNCTION unsigned load_bytes(const Cudac2cTexture *image, unsigned long long offset,
                                      int count) {
-    unsigned bits = 0;
-    for (int i = 0; i < count; i++)
-        bits |= (unsigned)image->data[offset + i] << 8 * i;
-    return bits;
+    const unsigned char *bytes = image->data + offset;
+    if (count == 4)
+        return bytes[0] | bytes[1] << 8 | bytes[2] << 16 | (unsigned)bytes[3] << 24;
+    return count == 2 ? bytes[0] | bytes[1] << 8 : bytes[0];
 }
 
 /* A channel's bits, with the sign extended if it has one. */

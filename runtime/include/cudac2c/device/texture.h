@@ -32,30 +32,33 @@ CUDAC2C_FUNCTION int address_texel(int index, int size, int mode) {
     return index < 0 ? -1 - index : 2 * size - 1 - index;
 }
 
-CUDAC2C_FUNCTION Taps taps_along(const Cudac2cTexture *image, int axis, int size, float place,
-                                 bool blends) {
-    int mode = image->address_mode[axis];
-    if (mode == cudaAddressModeWrap)
-        place -= floorf(place);
-    if (mode == cudaAddressModeMirror)
-        place -= 2 * floorf(place / 2);
-    if (mode == cudaAddressModeMirror && place > 1)
-        place = 2 - place;
-    if (image->normalized)
-        place *= size;
-    /* Farther out nothing changes, and the index could overflow. */
-    place = place != place ? 0 : fminf(fmaxf(place, -2), size + 2);
-    if (blends)
-        place -= 0.5f;
-    float whole = floorf(place);
-    /* The hardware keeps eight bits of the fraction. */
-    Taps taps = {address_texel((int)whole, size, mode), address_texel((int)whole + 1, size, mode),
-                 blends ? floorf((place - whole) * 256 + 0.5f) / 256 : 0};
+CUDAC2C_FUNCTION Taps single_tap(int index) {
+    Taps taps = {index, index, 0};
     return taps;
 }
 
-CUDAC2C_FUNCTION Taps single_tap(int index) {
-    Taps taps = {index, index, 0};
+CUDAC2C_FUNCTION Taps taps_along(const Cudac2cTexture *image, int axis, int size, float place,
+                                 bool blends) {
+    int mode = image->address_mode[axis];
+    bool is_outside = place < 0 || place >= 1;
+    if (is_outside && mode == cudaAddressModeWrap)
+        place -= floorf(place);
+    if (is_outside && mode == cudaAddressModeMirror)
+        place = fabsf(place - 2 * rintf(place / 2));
+    if (image->normalized)
+        place *= size;
+    /* Farther out nothing changes, and the index could overflow. NaN counts as 0. */
+    if (!(place >= -2 && place <= size + 2))
+        place = place > 0 ? size + 2 : place < 0 ? -2 : 0;
+    if (blends)
+        place -= 0.5f;
+    int index = (int)place - (place < (int)place);
+    Taps taps = single_tap(address_texel(index, size, mode));
+    if (blends) {
+        taps.high = address_texel(index + 1, size, mode);
+        /* The hardware keeps eight bits of the fraction. */
+        taps.weight = (float)(int)((place - index) * 256 + 0.5f) / 256;
+    }
     return taps;
 }
 
@@ -119,23 +122,28 @@ CUDAC2C_FUNCTION unsigned read_integer(const Cudac2cTexture *image, Footprint ta
     return read_integer(image, place, channel);
 }
 
+/* A texel without weight is not read, so an infinity there does no harm. */
+CUDAC2C_FUNCTION float read_row(const Cudac2cTexture *image, Taps x, int y, int z, int channel) {
+    TexelPlace low = {x.low, y, z}, high = {x.high, y, z};
+    float value = read_float(image, x.weight == 1 ? high : low, channel);
+    if (x.weight == 0 || x.weight == 1)
+        return value;
+    return (1 - x.weight) * value + x.weight * read_float(image, high, channel);
+}
+
+CUDAC2C_FUNCTION float read_plane(const Cudac2cTexture *image, Taps x, Taps y, int z, int channel) {
+    float value = read_row(image, x, y.weight == 1 ? y.high : y.low, z, channel);
+    if (y.weight == 0 || y.weight == 1)
+        return value;
+    return (1 - y.weight) * value + y.weight * read_row(image, x, y.high, z, channel);
+}
+
 CUDAC2C_FUNCTION float read_float(const Cudac2cTexture *image, Footprint taps, int channel) {
-    float sum = -0.0f;
-    for (int corner = 0; corner < 8; corner++) {
-        float weight = (corner & 1 ? taps.x.weight : 1 - taps.x.weight) *
-                       (corner & 2 ? taps.y.weight : 1 - taps.y.weight) *
-                       (corner & 4 ? taps.z.weight : 1 - taps.z.weight);
-        if (weight == 0)
-            continue;
-        TexelPlace place = {corner & 1 ? taps.x.high : taps.x.low,
-                            corner & 2 ? taps.y.high : taps.y.low,
-                            corner & 4 ? taps.z.high : taps.z.low};
-        float value = read_float(image, place, channel);
-        if (weight == 1)
-            return value;
-        sum += weight * value;
-    }
-    return sum;
+    Taps z = taps.z;
+    float value = read_plane(image, taps.x, taps.y, z.weight == 1 ? z.high : z.low, channel);
+    if (z.weight == 0 || z.weight == 1)
+        return value;
+    return (1 - z.weight) * value + z.weight * read_plane(image, taps.x, taps.y, z.high, channel);
 }
 
 /* One channel of the four texels that blending would use, read as the four channels of one. */
