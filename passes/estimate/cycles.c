@@ -7,7 +7,8 @@
 #include <math.h>
 #include <string.h>
 
-enum { BUDGET = 400000, MAX_SAMPLES = 256, MAX_TRIPS_RUN = 4096, PIPELINE_PROBES = 5 };
+enum { BUDGET = 200000, LAST_BUDGET = 100 * BUDGET };
+enum { MAX_SAMPLES = 256, MAX_TRIPS_RUN = 4096, PIPELINE_PROBES = 5 };
 
 typedef enum { FLOW_ON, FLOW_BREAK, FLOW_CONTINUE, FLOW_RETURN, FLOW_GOTO } FlowKind;
 
@@ -322,6 +323,8 @@ static Flow run_stepwise(Machine *machine, const Stmt *loop) {
             break;
         }
     }
+    if (machine->budget <= 0)
+        note_guess(machine, loop);
     return (Flow){FLOW_ON};
 }
 
@@ -461,7 +464,7 @@ void count_cycles(Model *model) {
     for (uint64_t samples = 2; samples <= MAX_SAMPLES; samples *= 2) {
         Outcome outcome = run_design(model, samples, BUDGET);
         if (outcome == RUN_ABANDONED)
-            run_design(model, samples / 2, 1000LL * BUDGET);
+            run_design(model, samples / 2, LAST_BUDGET);
         if (outcome != RUN_SAMPLED)
             return;
     }

@@ -119,7 +119,8 @@ static int read_arguments(Arena *arena, char **arguments, TranslateOptions *opti
                   stdout);
             return EXIT_SUCCESS;
         } else if (is_option(argument, "preproc-options")) {
-            if (!*arguments || !add_preprocessor_flags(arena, flags, *arguments++))
+            const char *text = *arguments++;
+            if (!text || !add_preprocessor_flags(arena, flags, text))
                 return usage_error("a value is missing after or within ", argument);
         } else if (is_option(argument, "param_core") || is_option(argument, "wrapper")) {
             options->passes.fcuda.param_core = true;

@@ -77,6 +77,6 @@ typedef struct {
 void sort_macros(Directives *directives);
 Macros macros_from(Viewpoint *viewpoint);
 /* For Names.find, with a Viewpoint as its context. */
-Expr *find_name(void *viewpoint, const char *name);
+Expr *find_name(void *context, const char *name);
 
 #endif

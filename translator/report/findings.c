@@ -31,7 +31,8 @@ const char *with_commas(Arena *arena, double count) {
     char *text = arena_alloc(arena, 2 * left + 1), *out = text;
     while (left > 0) {
         *out++ = *digits++;
-        if (--left > 0 && left % 3 == 0)
+        left--;
+        if (left > 0 && left % 3 == 0)
             *out++ = ',';
     }
     return text;
