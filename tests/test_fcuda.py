@@ -179,6 +179,22 @@ def test_wrappers(translate, link):
     )
 
 
+def test_top_keeps_clashing_names_apart(translate, link):
+    source = """
+    #pragma FCUDA PORTMERGE remove_port_name=p port_id=0
+    __global__ void first(int *p, int p_addr) { p[0] = p_addr; }
+    __global__ void second(float p_addr, int *out) { out[0] = 2 * p_addr; }"""
+    link(
+        translate(source, "-wrapper"),
+        f"void fcuda(int, int, {LAUNCH}, int *, int, float, int *, int);",
+        """
+        int memory[2] = {0, 0};
+        dim3 one = {1, 1, 1};
+        fcuda(1, 7, one, one, memory, 1, 1.5f, memory, 1);
+        CHECK(memory[0] == 3 && memory[1] == 7);""",
+    )
+
+
 def test_param_core_merges_ports_and_tags_bursts(translate, link):
     output = translate(SCALE, "-param_core")
     assert parameter_names(output, "scale") == (

@@ -7,6 +7,7 @@
  * Needs: entries that end with `num_cores, core_id`. */
 #include "passes/fcuda/fcuda.h"
 
+#include "ir/map.h"
 #include "ir/query.h"
 #include "passes/fcuda/ports.h"
 #include "pragma/value.h"
@@ -125,16 +126,17 @@ static Wrapper add_wrapper(Module *module, Kernel *kernel, size_t number) {
     return wrapper;
 }
 
-/* The top's parameter for a wrapper's. Equal names are one parameter, unless their types differ. */
-static Var *unite(const Builder *b, Function *top, Var *parameter, const char *name,
-                  size_t number) {
+/* The top's parameter for a wrapper's. Equal names are one parameter, unless their types differ or
+ * the wrapper has `taken` that one for another. */
+static Var *unite(const Builder *b, Function *top, Var *parameter, const char *name, size_t number,
+                  const Map *taken) {
     for (size_t i = 0; i < top->parameters.count; i++) {
         Var *known = top->parameters.at[i];
         if (strcmp(known->name, name) != 0)
             continue;
-        if (known->type != parameter->type)
+        if (known->type != parameter->type || set_has(taken, known))
             return unite(b, top, parameter, arena_printf(b->module->arena, "%s_%zu", name, number),
-                         number);
+                         number, taken);
         if (known->points_to_const && !parameter->points_to_const) {
             known->points_to_const = false;
             known->spelling = parameter->spelling;
@@ -150,12 +152,14 @@ static Var *unite(const Builder *b, Function *top, Var *parameter, const char *n
 static void add_to_top(const Builder *b, Function *top, const Wrapper *wrapper, size_t number) {
     Arena *arena = b->module->arena;
     ExprVector arguments = {0};
+    Map taken = {arena};
     for (size_t i = 0; i < wrapper->function->parameters.count; i++) {
         Var *parameter = wrapper->function->parameters.at[i];
         const char *name = parameter->name;
         if (i >= wrapper->first_port)
             name = arena_printf(arena, "%s_%s", name, element_word(arena, parameter));
-        Var *united = unite(b, top, parameter, name, number);
+        Var *united = unite(b, top, parameter, name, number, &taken);
+        set_add(&taken, united);
         PUSH(arena, arguments, var_expr(b, united));
     }
     Var *enable = new_var(b, arena_printf(arena, "en_%s", wrapper->function->name),
