@@ -141,6 +141,23 @@ static CXCursor base_by_conversion(Importer *im, const Record *record, long long
     return found;
 }
 
+/* Whether the user has a class that holds nothing, yet runs code when it is made or ended. */
+static bool has_active_empty_class(Importer *im, const Record *record) {
+    CursorVector classes = unit_of(im, record->declaration)->classes;
+    for (size_t i = 0; i < classes.count && !is_library(record->declaration); i++) {
+        if (is_library(classes.at[i]) || clang_equalCursors(classes.at[i], record->declaration) ||
+            clang_Type_getSizeOf(type_of(classes.at[i])) != 1 ||
+            fields_of(im->arena, type_of(classes.at[i])).count)
+            continue;
+        CursorVector members = declared_members(im->arena, classes.at[i]);
+        for (size_t j = 0; j < members.count; j++)
+            if (members.at[j].kind == CXCursor_Constructor ||
+                members.at[j].kind == CXCursor_Destructor)
+                return true;
+    }
+    return false;
+}
+
 static void add_base(Importer *im, Record *record, CXCursor base) {
     PUSH(im->arena, record->parts,
          ((Part){.declaration = clang_getNullCursor(), .type = type_of(base)}));
@@ -157,9 +174,9 @@ static void find_dependent_bases(Importer *im, Record *record) {
         else
             missing = comparable_name(im, text);
     }
-    /* A base that holds nothing, and whose methods are never used, does not matter. */
+    /* A base that holds nothing and runs nothing does not matter. */
     long long room = missing ? unexplained_bytes(im, record) : 0;
-    if (room <= 0)
+    if (!missing || (room <= 0 && !has_active_empty_class(im, record)))
         return;
     CXCursor base = count == 1 ? base_by_conversion(im, record, room) : clang_getNullCursor();
     if (is_present(base))
