@@ -31,8 +31,10 @@ def cpu_seconds(*command: object) -> float:
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
-def best_time(*command: object) -> float:
-    return min(cpu_seconds(*command) for _ in range(REPEATS))
+def best_times(commands: list[tuple[object, ...]]) -> list[float]:
+    """The commands take turns, so that a busy spell of the machine slows them all."""
+    rounds = [[cpu_seconds(*command) for command in commands] for _ in range(REPEATS)]
+    return [min(times) for times in zip(*rounds, strict=True)]
 
 
 def measure(cudac2c: Path, kernel: str, folder: Path) -> str:
@@ -41,11 +43,15 @@ def measure(cudac2c: Path, kernel: str, folder: Path) -> str:
     cpu_seconds(*build, "-march=rv32im_zicsr_zfinx", "-T", SOURCES / "link.ld", "-o", simt)
     cpu_seconds(*build, "-march=rv32imf", "-DSCALAR", "-o", scalar)
 
-    untimed = best_time(cudac2c, "sim", simt, "--untimed", "--stats-json", stats)
-    timed = best_time(cudac2c, "sim", simt)
+    commands: list[tuple[object, ...]] = [
+        (cudac2c, "sim", simt, "--untimed", "--stats-json", stats),
+        (cudac2c, "sim", simt),
+    ]
+    if shutil.which("qemu-riscv32"):
+        commands.append(("qemu-riscv32", scalar))
+    untimed, timed, *qemu = best_times(commands)
     millions = json.loads(stats.read_text())["kernels"][0]["instructions"] / 1e6
-    qemu = shutil.which("qemu-riscv32")
-    emulated = f"{millions / best_time(qemu, scalar):8.0f}" if qemu else f"{'-':>8}"
+    emulated = f"{millions / qemu[0]:8.0f}" if qemu else f"{'-':>8}"
     rates = f"{emulated}{millions / untimed:9.0f}{millions / timed:8.0f}"
     return f"{kernel:8}{rates}{timed / untimed:11.1f}x"
 

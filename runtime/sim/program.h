@@ -33,7 +33,7 @@ Bytes cudac2c_sim_section(const Program *program, const char *name);
 /* The string at `offset` of a table; "" if there is none. */
 const char *cudac2c_sim_string(Bytes table, uint64_t offset);
 
-uint32_t cudac2c_sim_address_of(const Program *program, const char *symbol);
+uint32_t cudac2c_sim_address_of(const Program *program, const char *name);
 /* The function that holds `address`, or NULL. */
 const char *cudac2c_sim_function_at(const Program *program, uint32_t address);
 
