@@ -46,8 +46,9 @@ static StringVector bambu_command(const Project *project) {
               arena_printf(arena, "--top-fname=%s", project->top), "--compiler=I386_CLANG16",
               arena_printf(arena, "--device-name=%s", bambu_device(settings)),
               arena_printf(arena, "--clock-period=%g", settings->clock),
-              "--experimental-setup=BAMBU-PERFORMANCE-MP", "-lm", arena_printf(arena, "--generate-tb=%s", TESTBENCH_NAME),
-              "--simulate", "--simulator=VERILATOR");
+              "--experimental-setup=BAMBU-PERFORMANCE-MP", "-lm",
+              arena_printf(arena, "--generate-tb=%s", TESTBENCH_NAME), "--simulate",
+              "--simulator=VERILATOR");
     /* The testbench has the reference's answers, so Bambu need not compare with the same C. */
     ADD_WORDS(&command, "-DCUSTOM_VERIFICATION");
     for (size_t i = 0; i < project->ports.count; i++)
