@@ -167,21 +167,29 @@ def test_explored_tuning_is_faster_fits_and_keeps_the_result(cudac2c, tool):
     assert_passed(cudac2c("run", "k.cu", "--target", "hls", "--hls", tool, "--tuning", "k.tuning"))
 
 
-def test_confirming_saves_the_best_measured_design(cudac2c, tmp_path):
+@pytest.fixture
+def confirm(cudac2c, tmp_path):
+    (tmp_path / "k.cu").write_text(SOURCE.replace("=32", "=8").replace("2, 32>", "2, 8>"))
     (tmp_path / "bambu").write_text(STAND_IN)
     (tmp_path / "bambu").chmod(0o755)
-    flags = ("--hls", "bambu", "--device", "xc7z020", "--arg", "rounds=2")
+    flags = ("--hls", "bambu", "--device", "xc7z020", "--arg", "rounds=100")
     path = {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
-    result = cudac2c("explore", "k.cu", *flags, "--confirm", "3", env=path)
+    return lambda count: cudac2c("explore", "k.cu", *flags, "--confirm", count, env=path)
+
+
+def test_confirming_saves_the_best_measured_design(confirm, tmp_path):
+    result = confirm(3)
     assert result.returncode == 0, str(result)
     tried = re.findall(r"(lanes=.*), estimated at", result.stdout)
     assert len(set(tried)) == 3
     assert f"{tried[2]} kernel=scale" in (tmp_path / "k.tuning").read_text()
 
-    result = cudac2c("explore", "k.cu", *flags, "--confirm", "1", "-o", "none", env=path)
+
+def test_confirming_only_wrong_designs_fails(confirm, tmp_path):
+    result = confirm(1)
     assert result.returncode == 1, str(result)
     assert result.last_line.startswith("FAILED")
-    assert not (tmp_path / "none").exists()
+    assert not (tmp_path / "k.tuning").exists()
 
 
 @pytest.mark.parametrize("command", ["report", "explore"])

@@ -35,6 +35,7 @@ __global__ void values(const int *in, int *out, int n) {
 #if 0
 #pragma FCUDA COMPUTE begin name=skipped
 #endif
+    // clang-format off
     _Pragma("FCUDA TRANSFER begin name=write pointer=[out,out,out,out,out] size=[COUNT,sizes::COUNT,n+1,BLOCKDIM,2*BLOCKDIM_X_values]")
     out[t] = a[t];
     out[16 + t] = b[t];
@@ -46,6 +47,7 @@ __global__ void values(const int *in, int *out, int n) {
 #pragma FCUDA COMPUTE begin name=off disable=yes
     out[t] = -1;
 #pragma FCUDA COMPUTE end
+    // clang-format on
 }
 #undef WIDTH
 
