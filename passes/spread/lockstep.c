@@ -26,7 +26,7 @@ typedef struct {
     for (unsigned(lane) = 0; (lane) < (s)->stance.lanes; (lane)++)                                 \
         if (!expr_is_int((mask)->at[lane], 0))
 
-static void add_list(Spreader *s, const Builder *b, StmtList list, const Lanes *mask);
+static void add_list(Spreader *s, const Builder *outer, StmtList list, const Lanes *mask);
 
 static Expr *in_lane(const Spreader *s, const Builder *b, Expr *expr, unsigned lane) {
     return substitute(b, expr, &s->values[lane]);
