@@ -105,7 +105,8 @@ class Stencils:
         kernels, launches = "", ""
         for k in range(8):
             body = "".join(self.statement() for _ in range(3))
-            kernels += f"""__global__ void k{k}(const unsigned *{self.random.choice(["", "__restrict__"])} a,
+            restrict = self.random.choice(["", "__restrict__"])
+            kernels += f"""__global__ void k{k}(const unsigned *{restrict} a,
                 unsigned *b, unsigned *c, int w, int h) {{
                 int x = blockIdx.x * blockDim.x + threadIdx.x;
                 int y = blockIdx.y * blockDim.y + threadIdx.y, i = y * w + x;

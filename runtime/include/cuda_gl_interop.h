@@ -1,2 +1,3 @@
-/* Including this is harmless. Each call that it would declare is an error that names the feature. */
+/* Including this is harmless. Each call that it would declare is an error that names the feature.
+ */
 #include "cuda_runtime_api.h"
