@@ -125,7 +125,7 @@ STOPS = {
     "divergent": ("beqz t0, 1f; csrwi 0x830, 0; 1:", "at a barrier without this thread", 0),
     "pop": (f"nop; {POP}", "a pop has no push", 0),
     "deep": (f"1: nop; {PUSH}; j 1b", "more than 31 pushes", 0),
-    "runaway": ("1: nop; j 1b", "still running after 5000 cycles", None),
+    "runaway": ("1: nop; j 1b", "still running after 100000 cycles", None),
     "runaway_at_barriers": ("1: csrwi 0x830, 0; j 1b", "still running after", None),
     "failure": ("csrwi 0x830, 1", "ended with failure", 0),
     "exception": ("ebreak", "ended at ebreak", 0),
@@ -138,7 +138,8 @@ def test_stop_names_the_line_the_thread_and_the_pc(cudac2c, build, name):
     kernel, message, thread = STOPS[name]
     program = build("\n" + kernel, warps=2 if name == "unmet" else 1)
     for mode in [(), ("--untimed",)]:
-        result = cudac2c("sim", program, "--cycle-limit", 5000, *mode)
+        # The limit leaves all 64 warps time to reach the line under test.
+        result = cudac2c("sim", program, "--cycle-limit", 100000, *mode)
         assert result.returncode == 1, str(result)
         assert result.stderr.startswith("k.s:2: error: "), str(result)
         where = "in thread " if thread is None else f"in thread {thread} (warp {thread // 32},"
@@ -156,7 +157,7 @@ def test_stop_names_the_line_the_thread_and_the_pc(cudac2c, build, name):
     ],
 )
 def test_cpu_stops(cudac2c, build, cpu, message):
-    result = cudac2c("sim", build(cpu=cpu), "--cycle-limit", 5000)
+    result = cudac2c("sim", build(cpu=cpu), "--cycle-limit", 100000)
     assert result.returncode == 1, str(result)
     assert message in result.stderr and "on the CPU" in result.stderr, str(result)
 
