@@ -38,7 +38,7 @@ if(PYTEST)
   if(plugins MATCHES xdist)
     set(parallel --numprocesses auto --dist worksteal)
   endif()
-  add_test(NAME pytest COMMAND ${PYTEST} ${parallel} --build-dir ${PROJECT_BINARY_DIR}
+  add_test(NAME pytest COMMAND ${PYTEST} ${parallel} --build-dir=${PROJECT_BINARY_DIR} tests
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(pytest PROPERTIES LABELS programs RUN_SERIAL ON TIMEOUT 3000)
 else()
