@@ -102,6 +102,14 @@ Var *lvalue_owner(const Expr *lvalue) {
     return lvalue->kind == EXPR_VAR ? lvalue->var : NULL;
 }
 
+Var *bankable_array(const Expr *element, int *dimension) {
+    const Expr *base = element->index.base;
+    for (*dimension = 0; base->kind == EXPR_INDEX; base = base->index.base)
+        ++*dimension;
+    bool is_array = base->kind == EXPR_VAR && base->type->kind == TYPE_ARRAY;
+    return is_array && *dimension < MAX_BANKED_DIMENSIONS ? base->var : NULL;
+}
+
 static Var *pointer_root(const Expr *pointer);
 
 static Var *lvalue_root(const Expr *lvalue) {

@@ -13,6 +13,9 @@ bool stmt_mentions(Stmt *stmt, const Var *var);
 
 /* The variable that an lvalue is a part of; NULL if it is reached through a pointer. */
 Var *lvalue_owner(const Expr *lvalue);
+/* The array variable that `element` indexes, and in which dimension; NULL if there is none, or if
+ * that dimension cannot have banks. */
+Var *bankable_array(const Expr *element, int *dimension);
 /* The variable that an lvalue or a pointer is an offset from: `a` in a[i].f, &a[i] and a + 1,
  * whether `a` is an array or a pointer. NULL if there is no single one. */
 Var *access_root(const Expr *expr);

@@ -242,3 +242,24 @@ void expand_stmts(Module *module, StmtList *list, StmtExpand *expand, void *cont
             stmts_append(list, stmt);
     }
 }
+
+static void replace_within(Module *module, StmtList *list, const Task *task, ThreadsExpand *expand,
+                           void *context) {
+    StmtList old = *list;
+    *list = (StmtList){0};
+    DRAIN_STMTS(stmt, old) {
+        if (stmt->kind == STMT_THREADS) {
+            expand(&(Builder){module, list, stmt->at}, stmt, task, context);
+            continue;
+        }
+        stmts_append(list, stmt);
+        StmtList *lists[MAX_STMT_PARTS];
+        for (size_t i = 0, count = stmt_lists(stmt, lists); i < count; i++)
+            replace_within(module, lists[i], stmt->kind == STMT_TASK ? stmt->task : task, expand,
+                           context);
+    }
+}
+
+void replace_thread_loops(Module *module, StmtList *list, ThreadsExpand *expand, void *context) {
+    replace_within(module, list, NULL, expand, context);
+}

@@ -43,6 +43,12 @@ typedef bool StmtExpand(const Builder *b, Stmt *stmt, void *context);
 
 void expand_stmts(Module *module, StmtList *list, StmtExpand *expand, void *context);
 
+/* Replaces each outermost thread loop with what `expand` appends. `task` is the one that the loop
+ * is in, or NULL. */
+typedef void ThreadsExpand(const Builder *b, Stmt *threads, const Task *task, void *context);
+
+void replace_thread_loops(Module *module, StmtList *list, ThreadsExpand *expand, void *context);
+
 /* `values` maps a Var to the Expr that replaces it. A variable that is replaced by another is
  * replaced in its declaration too. */
 Expr *substitute(const Builder *b, Expr *expr, const Map *values);

@@ -149,15 +149,11 @@ static bool ask_of_dimension(Expr *expr, void *context) {
     const Demand *demand = context;
     if (expr->kind != EXPR_INDEX || !differs_by_lane(demand->group, expr->index.index))
         return true;
-    int dimension = 0;
-    const Expr *base = expr->index.base;
-    for (; base->kind == EXPR_INDEX; base = base->index.base)
-        dimension++;
-    if (base->kind == EXPR_VAR && base->type->kind == TYPE_ARRAY &&
-        dimension < MAX_BANKED_DIMENSIONS &&
-        (base->var->storage == STORAGE_SHARED || base->var->is_slots) &&
-        base->var->banks[dimension].factor < demand->banks)
-        base->var->banks[dimension] = (Banking){BANK_CYCLIC, demand->banks};
+    int dimension;
+    Var *array = bankable_array(expr, &dimension);
+    if (array && (array->storage == STORAGE_SHARED || array->is_slots) &&
+        array->banks[dimension].factor < demand->banks)
+        array->banks[dimension] = (Banking){BANK_CYCLIC, demand->banks};
     return true;
 }
 

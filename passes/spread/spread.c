@@ -131,22 +131,10 @@ static void spread_threads(const Site *site, Builder b, Stmt *threads) {
     }
 }
 
-static void spread_list(Site site, StmtList *list) {
-    StmtList old = *list;
-    *list = (StmtList){0};
-    DRAIN_STMTS(stmt, old) {
-        if (stmt->kind == STMT_THREADS) {
-            spread_threads(&site, (Builder){site.module, list, stmt->at}, stmt);
-            continue;
-        }
-        stmts_append(list, stmt);
-        Site inner = site;
-        if (stmt->kind == STMT_TASK)
-            inner.task = stmt->task;
-        StmtList *lists[MAX_STMT_PARTS];
-        for (size_t i = 0, count = stmt_lists(stmt, lists); i < count; i++)
-            spread_list(inner, lists[i]);
-    }
+static void spread_in_task(const Builder *b, Stmt *threads, const Task *task, void *context) {
+    Site site = *(const Site *)context;
+    site.task = task;
+    spread_threads(&site, *b, threads);
 }
 
 static bool spread_copy(const Builder *b, Stmt *stmt, void *site) {
@@ -167,7 +155,7 @@ void spread_thread_loops(Module *module, Kernel *kernel, const PassOptions *opti
     StmtList *body = &kernel->function->body;
     Site site = {module, kernel, NULL, &(Map){module->arena}, lanes_within_size(*body)};
     flatten_scopes(module, body);
-    spread_list(site, body);
+    replace_thread_loops(module, body, spread_in_task, &site);
     expand_stmts(module, body, spread_copy, &site);
     remove_dead_code(module, body);
     split_banks(module, body);

@@ -184,28 +184,16 @@ static void expand_threads(const Expander *e, const Builder *b, Stmt *threads) {
         run_alone(e, b, threads, u32_expr(b, 0));
 }
 
-static void expand_list(Expander e, StmtList *list) {
-    StmtList old = *list;
-    *list = (StmtList){0};
-    DRAIN_STMTS(stmt, old) {
-        if (stmt->kind == STMT_THREADS) {
-            expand_threads(&e, &(Builder){e.module, list, stmt->at}, stmt);
-            continue;
-        }
-        stmts_append(list, stmt);
-        Expander inner = e;
-        if (stmt->kind == STMT_TASK)
-            inner.task = stmt->task;
-        StmtList *lists[MAX_STMT_PARTS];
-        for (size_t i = 0, count = stmt_lists(stmt, lists); i < count; i++)
-            expand_list(inner, lists[i]);
-    }
+static void expand_in_task(const Builder *b, Stmt *threads, const Task *task, void *context) {
+    Expander e = *(const Expander *)context;
+    e.task = task;
+    expand_threads(&e, b, threads);
 }
 
 void expand_thread_loops(Module *module, Kernel *kernel, const PassOptions *options) {
     if (options->target == TARGET_HLS && options->hls_tool == TOOL_BAMBU)
         spread_thread_loops(module, kernel, options);
     else
-        expand_list((Expander){module, kernel, options->target == TARGET_HLS},
-                    &kernel->function->body);
+        replace_thread_loops(module, &kernel->function->body, expand_in_task,
+                             &(Expander){module, kernel, options->target == TARGET_HLS});
 }

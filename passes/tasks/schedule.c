@@ -77,14 +77,10 @@ static bool report_dimension(Expr *expr, void *context) {
     const IndexSearch *search = context;
     if (expr->kind != EXPR_INDEX || !depends_on_index(search, expr->index.index))
         return true;
-    int dimension = 0;
-    const Expr *base = expr->index.base;
-    for (; base->kind == EXPR_INDEX; base = base->index.base)
-        dimension++;
-    if (base->kind == EXPR_VAR && base->type->kind == TYPE_ARRAY &&
-        dimension < MAX_BANKED_DIMENSIONS &&
-        (base->var->storage == STORAGE_SHARED || base->var->storage == STORAGE_LOCAL))
-        search->callback(base->var, dimension, expr->index.base->type->length, search->context);
+    int dimension;
+    Var *array = bankable_array(expr, &dimension);
+    if (array && (array->storage == STORAGE_SHARED || array->storage == STORAGE_LOCAL))
+        search->callback(array, dimension, expr->index.base->type->length, search->context);
     return true;
 }
 
