@@ -94,6 +94,12 @@ typedef struct {
     Var *one, *other, *are_apart;
 } AliasTest;
 
+/* Another, which says that no allocation has more than this many bytes. NULL if none is needed. */
+typedef struct {
+    Var *are_short;
+    uint64_t bytes;
+} SizeTest;
+
 /* One call of NoCL's allocator for shared memory. */
 typedef struct {
     uint64_t padding; /* the bytes to skip first */
@@ -127,6 +133,7 @@ struct Kernel {
     VECTOR(Remark) remarks;
     VECTOR(LoopNote) loop_notes;
     VECTOR(AliasTest) alias_tests;
+    SizeTest size_test;
     bool is_fitted_to_launches; /* cpu: its vector code is for the block `launched` alone */
     BlockBound bound;
     bool checks_axis[AXES], ignores_grid_z; /* FCUDA's hosts leave some sizes unset */

@@ -50,7 +50,7 @@ static const Pass PIPELINE[] = {
     {"lanes", expand_thread_loops}, /* gives: plain loops */
     {"ports", assign_ports},
     {"blocks", walk_blocks}, /* gives: the whole grid */
-    {"aliases", place_alias_tests},
+    {"aliases", ask_about_allocations},
     {"constants", cache_constants, NULL, true},
     {"narrow", narrow_counters, NULL, true},
     {"shifts", NULL, guard_shifts, true},

@@ -33,6 +33,11 @@ def test_special_patterns_agree_with_the_reference(cudac2c):
     assert " 0 order-dependent bytes" in result.last_line, str(result)
 
 
+@pytest.mark.parametrize("target", ["cpu", "hls"])
+def test_an_index_may_wrap_round_in_a_long_array(cudac2c, target):
+    assert_passed(cudac2c("run", FOLDER / "long_array.cu", "--target", target))
+
+
 def test_report_gives_each_loop_and_its_cause(cudac2c):
     source = FOLDER / "report.cu"
     result = cudac2c("report", source, "--target", "cpu", "--json")

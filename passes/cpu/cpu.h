@@ -11,7 +11,8 @@ KernelPass expose_scalars;
  * Gives: the thread loops that gain by it are plain loops over gangs of threads, in vectors. */
 KernelPass vectorize_threads;
 
-/* Needs: walk_blocks. Gives: the kernel's `alias_tests` are made once, before its first block. */
-KernelPass place_alias_tests;
+/* Needs: walk_blocks. Gives: the kernel's `alias_tests` and `size_test` are made once, before
+ * its first block. */
+KernelPass ask_about_allocations;
 
 #endif

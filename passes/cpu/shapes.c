@@ -187,13 +187,23 @@ static Shape moved(const Shapes *s, Shape address, BinaryOp op, Shape index, uin
     return (Shape){sum.kind == SHAPE_LINEAR ? SHAPE_ADDRESS : sum.kind, sum.stride};
 }
 
-/* An index's stride is exact within its own width only. */
-static Shape index_shape(Shapes *s, Expr *index) {
+static void note_wrapping(Shapes *s, uint64_t size) {
+    if (size && (!s->wrapping_size || size < s->wrapping_size))
+        s->wrapping_size = size;
+}
+
+/* An index's stride is exact within its own width only. `base` is a pointer or an array. */
+static Shape index_shape(Shapes *s, Expr *index, const Type *base) {
     Shape shape = shape_of(s, index);
-    if (shape.stride) {
-        shape.kind = SHAPE_ADDRESS;
-        shape.stride = as_stride(s, shape.stride, index->type);
-    }
+    if (!shape.stride)
+        return shape;
+    bool is_bounded = shape.limit && !(shape.assumes & ASSUMES_SMALL_GRID);
+    bool may_wrap = shape.kind == SHAPE_ADDRESS || (index->type->size < 8 && !is_bounded);
+    bool is_short = base->kind == TYPE_ARRAY && base->length > 1 && base->length < SHORT_ARRAY;
+    if (may_wrap && !is_short)
+        note_wrapping(s, base->element->size);
+    shape.kind = SHAPE_ADDRESS;
+    shape.stride = as_stride(s, shape.stride, index->type);
     return shape;
 }
 
@@ -201,7 +211,8 @@ static Shape binary_shape(Shapes *s, Expr *expr) {
     BinaryOp op = expr->binary.op;
     Expr *l = expr->binary.left, *r = expr->binary.right;
     if (expr->type->kind == TYPE_POINTER)
-        return moved(s, shape_of(s, l), op, index_shape(s, r), expr->type->element->size);
+        return moved(s, shape_of(s, l), op, index_shape(s, r, expr->type),
+                     expr->type->element->size);
     Shape left = shape_of(s, l), right = shape_of(s, r);
     if (expr->type->kind == TYPE_INT && l->type->kind == TYPE_INT) {
         if (op == OP_ADD || op == OP_SUB)
@@ -238,6 +249,8 @@ static Shape cast_shape(Shapes *s, Expr *cast) {
         else
             shape = (Shape){SHAPE_ADDRESS, shape.stride};
     }
+    if (cast->type->kind == TYPE_POINTER && from->type->kind != TYPE_POINTER)
+        note_wrapping(s, 1);
     if (cast->type->kind == TYPE_POINTER)
         shape = (Shape){SHAPE_ADDRESS, shape.stride};
     return settled(s, shape, cast->type);
@@ -252,7 +265,8 @@ Shape address_shape(Shapes *s, Expr *lvalue) {
         return is_uniform(s, lvalue) ? (Shape){SHAPE_UNIFORM} : VARYING;
     Expr *base = lvalue->index.base;
     Shape start = base->type->kind == TYPE_POINTER ? shape_of(s, base) : address_shape(s, base);
-    return moved(s, start, OP_ADD, index_shape(s, lvalue->index.index), lvalue->type->size);
+    return moved(s, start, OP_ADD, index_shape(s, lvalue->index.index, base->type),
+                 lvalue->type->size);
 }
 
 Shape shape_of(Shapes *s, Expr *expr) {

@@ -10,8 +10,8 @@
 typedef enum {
     SHAPE_UNIFORM,
     SHAPE_LINEAR, /* lane 0's value plus the lane times a stride, in the type's own arithmetic */
-    /* The same, unless a narrower index has wrapped round. That does not happen between the valid
-     * addresses of two lanes, so this is as good for finding memory. */
+    /* The same, unless a narrower index has wrapped round. In an array of fewer than SHORT_ARRAY
+     * elements that does not happen between two valid addresses, so this finds memory as well. */
     SHAPE_ADDRESS,
     SHAPE_VARYING,
 } ShapeKind;
@@ -22,7 +22,7 @@ typedef enum {
     ASSUMES_SMALL_GRID = 1 << 1,  /* gridDim.x * blockDim.x is at most SMALL_GRID */
 } Assumption;
 
-enum { SMALL_GRID = INT32_MAX - 2 * CUDA_MAX_THREADS };
+enum { SMALL_GRID = INT32_MAX - 2 * CUDA_MAX_THREADS, SHORT_ARRAY = INT32_MAX };
 
 typedef struct {
     ShapeKind kind;
@@ -41,6 +41,7 @@ typedef struct {
     Map by_var;       /* to Shape */
     Map serial;       /* a statement that runs one lane at a time, to the text that says why */
     unsigned assumed; /* by the shapes found so far */
+    uint64_t wrapping_size; /* the least element that a wrapping index steps over; 0 if none does */
     bool changed;
 } Shapes;
 

@@ -189,25 +189,3 @@ void promote_sums(Module *module, Kernel *kernel, const PassOptions *options, St
     expand_stmts(module, body, promote_in_loop, &(Promoter){{module}, kernel, options, flow});
     flow_destroy(flow);
 }
-
-static Expr *start_of(const Builder *b, Var *memory) {
-    Expr *whole = var_expr(b, memory);
-    return memory->type->kind == TYPE_POINTER
-               ? whole
-               : address_expr(b, index_expr(b, whole, i32_expr(b, 0)));
-}
-
-void place_alias_tests(Module *module, Kernel *kernel, const PassOptions *options) {
-    (void)options;
-    StmtList tests = {0};
-    Builder b = {module, &tests, kernel->function->at};
-    for (size_t i = 0; i < kernel->alias_tests.count; i++) {
-        const AliasTest *test = &kernel->alias_tests.at[i];
-        test->are_apart->storage = STORAGE_LOCAL;
-        add_assign(&b, var_expr(&b, test->are_apart),
-                   VECTOR_CALL(&b, (VectorCall){.op = VECTOR_ARE_APART}, test->are_apart->type,
-                               start_of(&b, test->one), start_of(&b, test->other)));
-    }
-    stmts_splice(&tests, kernel->function->body);
-    kernel->function->body = tests;
-}

@@ -143,6 +143,21 @@ static Expr *launch_meets(const Vectorizer *v, const Builder *b, unsigned assume
     return test;
 }
 
+/* Only a runtime knows the arrays' sizes. Without one, the caller keeps them short. */
+static Expr *arrays_are_short(const Vectorizer *v, const Builder *b, uint64_t element_size) {
+    SizeTest *test = &v->kernel->size_test;
+    if (!element_size)
+        return bool_expr(b, true);
+    if (!test->bytes || element_size * SHORT_ARRAY < test->bytes)
+        test->bytes = element_size * SHORT_ARRAY;
+    if (!v->options->whole_program)
+        return bool_expr(b, true);
+    if (!test->are_short)
+        test->are_short =
+            new_var(b, "arrays_are_short", scalar_type(b, SCALAR_BOOL), STORAGE_BUILTIN);
+    return var_expr(b, test->are_short);
+}
+
 /* Runs as many gangs as fit in what is left of the row. */
 static void add_gang_loop(Vectorizer *v, const Builder *b, Draft *d) {
     unsigned lanes = d->shapes.lanes;
@@ -155,9 +170,10 @@ static void add_gang_loop(Vectorizer *v, const Builder *b, Draft *d) {
     loop->loop.condition =
         binary_expr(b, OP_LE, binary_expr(b, OP_ADD, first, u32_expr(b, lanes)), v->extent[0]);
     v->assumed |= d->shapes.assumed;
+    Expr *is_sound = binary_expr(b, OP_LOGICAL_AND, launch_meets(v, b, d->shapes.assumed, lanes),
+                                 arrays_are_short(v, b, d->shapes.wrapping_size));
     if (!v->is_exact)
-        loop->loop.condition = binary_expr(b, OP_LOGICAL_AND, loop->loop.condition,
-                                           launch_meets(v, b, d->shapes.assumed, lanes));
+        loop->loop.condition = binary_expr(b, OP_LOGICAL_AND, loop->loop.condition, is_sound);
     flow_destroy(d->flow);
 }
 
@@ -346,6 +362,8 @@ void vectorize_threads(Module *module, Kernel *kernel, const PassOptions *option
     if (v.is_exact)
         fits = binary_expr(&b, OP_LOGICAL_AND, fits,
                            launch_meets(&v, &b, v.assumed & ASSUMES_SMALL_GRID, 1));
+    if (v.is_exact && kernel->size_test.are_short)
+        fits = binary_expr(&b, OP_LOGICAL_AND, fits, var_expr(&b, kernel->size_test.are_short));
     kernel->is_fitted_to_launches = !kernel->bound.is_exact && kernel->launches_are_alike;
     StmtList general = *body;
     replace_thread_loops(module, &general, add_plain_loop, &any_shape);

@@ -118,8 +118,10 @@ static uint64_t stack_bytes(Module *module, Function *entry) {
 void build_entry(Module *module, Kernel *kernel, const PassOptions *options) {
     Function *function = kernel->entry = kernel->function;
     kernel->stack_bytes = stack_bytes(module, function);
+    bool trusts_sizes = kernel->size_test.bytes && !kernel->size_test.are_short;
     function->comment =
-        arena_printf(module->arena, "Runs the whole grid of %s.", kernel->display_name);
+        arena_printf(module->arena, "Runs the whole grid of %s.%s", kernel->display_name,
+                     trusts_sizes ? " Each array must have fewer than 2^31 elements." : "");
     if (kernel->uses_dynamic_shared && !options->fcuda.enabled)
         PUSH(module->arena, function->parameters, module->launch.shared_bytes);
     PUSH(module->arena, function->parameters, module->launch.grid);

@@ -16,6 +16,7 @@ void __asan_poison_memory_region(const volatile void *address, size_t bytes) __a
 static pthread_rwlock_t table_lock = PTHREAD_RWLOCK_INITIALIZER;
 static Cudac2cRegion *regions;
 static size_t region_count, region_capacity, used_bytes;
+static _Atomic size_t largest_ever;
 static unsigned char *span;
 static size_t span_bytes;
 
@@ -48,6 +49,17 @@ int cudac2c_are_apart(const void *a, const void *b) {
     const Cudac2cRegion *first = cudac2c_find_region(a), *second = cudac2c_find_region(b);
     pthread_rwlock_unlock(&table_lock);
     return first && second && first != second;
+}
+
+int cudac2c_are_short(size_t bytes) {
+    if (largest_ever <= bytes)
+        return true;
+    bool are_short = true;
+    pthread_rwlock_rdlock(&table_lock);
+    for (size_t i = 0; i < region_count; i++)
+        are_short &= regions[i].size <= bytes;
+    pthread_rwlock_unlock(&table_lock);
+    return are_short;
 }
 
 enum cudaMemoryType cudac2c_memory_type(const void *pointer) {
@@ -127,6 +139,8 @@ bool cudac2c_adopt_region(Cudac2cRegion region) {
     memmove(&regions[index + 1], &regions[index], (region_count - index) * sizeof(*regions));
     regions[index] = region;
     region_count++;
+    if (region.size > largest_ever)
+        largest_ever = region.size;
     pthread_rwlock_unlock(&table_lock);
     used_bytes += region.block ? region.size : 0;
     return true;

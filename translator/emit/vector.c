@@ -157,5 +157,6 @@ static const char *function_name(Emitter *em, VectorCall call) {
 
 const char *vector_function_name(Emitter *em, const Builtin *native) {
     const VectorCall *call = (const VectorCall *)native;
-    return call->op == VECTOR_ARE_APART ? native->name : function_name(em, *call);
+    bool asks_runtime = call->op == VECTOR_ARE_APART || call->op == VECTOR_ARE_SHORT;
+    return asks_runtime ? native->name : function_name(em, *call);
 }

@@ -7,7 +7,7 @@
 const char VECTOR_MACROS[] =
     "PART_BYTES VECTOR_OF PART_LANES PART_AS SET_PART LANE_OF UNROLLED EACH_PART EACH_BIT "
     "VECTOR_INLINE VECTOR_FORCED PLAIN_LOOP YMM_AT EACH_YMM GATHER_YMM ymm_int32_t ymm_uint32_t ymm_float "
-    "ymm_double xmm_float WIDEN NARROW cudac2c_are_apart";
+    "ymm_double xmm_float WIDEN NARROW cudac2c_are_apart cudac2c_are_short";
 
 const char VECTOR_PRELUDE[] =
     "/* A vector has a lane for each thread of a gang, and is made of parts that fit the CPU's registers.\n"

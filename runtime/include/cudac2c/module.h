@@ -82,6 +82,8 @@ typedef struct {
 
 /* Whether the two point into different allocations or variables. Any thread may ask. */
 int cudac2c_are_apart(const void *a, const void *b);
+/* Whether no allocation or variable has more than this many bytes. Any thread may ask. */
+int cudac2c_are_short(size_t bytes);
 
 /* Stops the running kernel: a failed assert, or __trap() when `condition` is NULL. */
 void cudac2c_kernel_abort(const char *condition, const char *file, unsigned line,

@@ -1,0 +1,35 @@
+/* Asks the runtime, once at the start of a launch, what the vector code needs to know of the
+ * allocations. */
+#include "passes/cpu/cpu.h"
+#include "passes/cpu/vector.h"
+
+static Expr *start_of(const Builder *b, Var *memory) {
+    Expr *whole = var_expr(b, memory);
+    return memory->type->kind == TYPE_POINTER
+               ? whole
+               : address_expr(b, index_expr(b, whole, i32_expr(b, 0)));
+}
+
+/* `second` may be NULL. */
+static void ask(const Builder *b, Var *answer, VectorOp question, Expr *first, Expr *second) {
+    answer->storage = STORAGE_LOCAL;
+    add_assign(b, var_expr(b, answer),
+               VECTOR_CALL(b, (VectorCall){.op = question}, answer->type, first, second));
+}
+
+void ask_about_allocations(Module *module, Kernel *kernel, const PassOptions *options) {
+    (void)options;
+    StmtList tests = {0};
+    Builder b = {module, &tests, kernel->function->at};
+    for (size_t i = 0; i < kernel->alias_tests.count; i++) {
+        const AliasTest *test = &kernel->alias_tests.at[i];
+        ask(&b, test->are_apart, VECTOR_ARE_APART, start_of(&b, test->one),
+            start_of(&b, test->other));
+    }
+    const SizeTest *size = &kernel->size_test;
+    if (size->are_short)
+        ask(&b, size->are_short, VECTOR_ARE_SHORT,
+            int_expr(&b, scalar_type(&b, SCALAR_U64), (int64_t)size->bytes), NULL);
+    stmts_splice(&tests, kernel->function->body);
+    kernel->function->body = tests;
+}
