@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { MAX_EXPANDED_TOKENS = 1 << 16, MAX_DEPTH = 200 };
+enum { MAX_EXPANDED_BYTES = 8 << 20, MAX_DEPTH = 200 };
 
 /* Tokens that wait to be read: the text itself, or a macro's replacement on top of it. */
 typedef struct Frame {
@@ -15,7 +15,7 @@ typedef struct Frame {
 typedef struct {
     const Macros *macros;
     Frame *top, *floor; /* frames under the floor only say which macros are active */
-    size_t *budget;
+    size_t *budget;     /* in bytes, since # and ## can double one token's length at each step */
     unsigned depth;
 } Expansion;
 
@@ -36,6 +36,11 @@ Macro *parse_macro(Arena *arena, Tokens definition) {
     }
     macro->body = tokens_slice(definition, i + macro->is_function, definition.count);
     return macro;
+}
+
+static void pay_for(const Expansion *expansion, const Token *token) {
+    size_t cost = sizeof *token + strlen(token->text);
+    *expansion->budget -= cost < *expansion->budget ? cost : *expansion->budget;
 }
 
 static const Token *peek(Expansion *expansion) {
@@ -67,6 +72,7 @@ static Arguments take_arguments(Expansion *expansion, const Macro *macro) {
     take(expansion);
     int depth = 0;
     for (const Token *token; (token = take(expansion));) {
+        pay_for(expansion, token);
         depth += (strcmp(token->text, "(") == 0) - (strcmp(token->text, ")") == 0);
         if (depth < 0)
             break;
@@ -131,7 +137,7 @@ static Tokens replace(const Expansion *expansion, const Macro *macro, Arguments 
     Arena *arena = expansion->macros->arena;
     Tokens result = {0};
     size_t operand_start = 0; /* in `result`, of what a `##` would extend */
-    for (size_t i = 0; i < macro->body.count && result.count < MAX_EXPANDED_TOKENS; i++) {
+    for (size_t i = 0; i < macro->body.count && *expansion->budget; i++) {
         if (token_is(macro->body, i, "##"))
             continue;
         if (!token_is(macro->body, i - 1, "##"))
@@ -145,6 +151,8 @@ static Tokens replace(const Expansion *expansion, const Macro *macro, Arguments 
         tokens_append(arena, &result, tokens_slice(piece, pastes, piece.count));
         if (!pastes && result.count > start)
             result.at[start].after_space = after_space;
+        for (size_t k = start - pastes; k < result.count; k++)
+            pay_for(expansion, &result.at[k]);
     }
     for (size_t i = 0; i < result.count; i++)
         result.at[i].at = name->at;
@@ -167,8 +175,9 @@ static bool try_macro(Expansion *expansion, Token *name) {
         arguments = take_arguments(expansion, macro);
     }
     Tokens replacement = replace(expansion, macro, arguments, name);
-    size_t cost = replacement.count + 1;
-    *expansion->budget -= cost < *expansion->budget ? cost : *expansion->budget;
+    pay_for(expansion, name);
+    if (*expansion->budget == 0)
+        return false;
     Frame *frame = NEW(expansion->macros->arena, Frame);
     *frame = (Frame){replacement, 0, macro, expansion->top};
     expansion->top = frame;
@@ -190,6 +199,6 @@ static Tokens expand(Expansion outer, Tokens tokens) {
 }
 
 Tokens expand_macros(const Macros *macros, Tokens tokens) {
-    size_t budget = MAX_EXPANDED_TOKENS;
+    size_t budget = MAX_EXPANDED_BYTES;
     return expand((Expansion){.macros = macros, .budget = &budget}, tokens);
 }

@@ -124,6 +124,21 @@ static void stops_an_exponential_macro(void **state) {
     assert_int_equal(f->diag.errors, 1);
 }
 
+static void stops_a_token_that_doubles(void **state) {
+    Fixture *f = *state;
+    define(f, "JOIN(a) a##a");
+    define(f, "PASTED(a) JOIN(a)");
+    define(f, "TEXT(a) #a");
+    define(f, "QUOTED(a) TEXT(a)");
+    static const char *const OUTER[] = {"PASTED", "QUOTED"};
+    for (size_t k = 0; k < COUNT_OF(OUTER); k++) {
+        const char *text = "x";
+        for (int i = 0; i < 60; i++)
+            text = arena_printf(f->arena, "%s(%s)", OUTER[k], text);
+        assert_string_equal(expanded(f, text), OUTER[k]);
+    }
+}
+
 static void finds_where_values_end(void **state) {
     Fixture *f = *state;
     define(f, "TILE 16");
@@ -267,6 +282,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(lexes_a_logical_line),           TEST(expands_as_the_preprocessor_does),
         TEST(stops_an_exponential_macro),     TEST(finds_where_values_end),
+        TEST(stops_a_token_that_doubles),     TEST(finds_where_values_end),
         TEST(reports_each_fault_once),        TEST(evaluates_as_c_does),
         TEST(spelling_never_changes_meaning), TEST(any_text_gives_a_value_or_an_error),
     };
