@@ -15,8 +15,8 @@ cudac2c_ship(cudac2c.pc lib/pkgconfig cudac2c.pc)
 cudac2c_ship(cudac2c.1 share/man/man1 cudac2c.1)
 cudac2c_ship(fcuda.1 share/man/man1 fcuda.1)
 cudac2c_ship(completion.bash share/bash-completion/completions cudac2c)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/benchmarks
-        DESTINATION share/doc/cudac2c)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/examples
+        ${PROJECT_SOURCE_DIR}/benchmarks DESTINATION share/doc/cudac2c)
 install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION share/doc/cudac2c)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION share/doc/cudac2c RENAME copyright)
 

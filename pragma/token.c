@@ -12,11 +12,14 @@ typedef struct {
 static void skip_continuations(Reader *reader) {
     while (reader->next < reader->end && *reader->next == '\\') {
         const char *after = reader->next + 1;
-        while (after < reader->end && (*after == ' ' || *after == '\t' || *after == '\r'))
+        while (after < reader->end && (*after == ' ' || *after == '\t'))
             after++;
-        if (after == reader->end || *after != '\n')
+        const char *line_end = after;
+        after += after < reader->end && *after == '\r';
+        after += after < reader->end && *after == '\n';
+        if (after == line_end)
             return;
-        reader->next = after + 1;
+        reader->next = after;
         reader->at.line++;
         reader->at.column = 1;
     }

@@ -170,6 +170,7 @@ def check_errors(fungpu):
         ("(+ 1 2)\n )", ":2:2: error: this ')' closes nothing"),
         ("(let ([a 1)) a)", ":1:11: error: this ')' does not match the '[' at 1:7"),
         ("1 2", ":1:3: error: a program is one expression"),
+        ("\ufeff; a comment\r(+ 1\r\n x)", ":3:2: error: unbound name 'x'"),
         ("; nothing", ":1:10: error: the program is empty"),
         ("(+ 1 \0)", ":1:6: error: unexpected control character"),
         ("(" * 100000, ":1:1001: error: lists nest"),

@@ -17,9 +17,11 @@ static bool is_at(const Reader *reader, const char *letters) {
     return reader->at < reader->end && *reader->at && strchr(letters, *reader->at);
 }
 
-/* A column is a character of UTF-8. */
+/* A column is a character of UTF-8. A carriage return alone counts as a line feed. */
 static char advance(Reader *reader) {
     char letter = *reader->at++;
+    if (letter == '\r' && !is_at(reader, "\n"))
+        letter = '\n';
     if (letter == '\n')
         reader->place = (Place){reader->place.line + 1, 1};
     else if ((letter & 0xC0) != 0x80)
@@ -88,6 +90,10 @@ static Sexpr read_sexpr(Reader *reader, int depth) {
 
 Sexpr read_program(const char *text, size_t size) {
     Reader reader = {text, text + size, {1, 1}};
+    if (size >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0)
+        reader.at += 3;
+    if (is_at(&reader, "\xFE\xFF"))
+        fail(reader.place, "this is UTF-16: save the file as UTF-8");
     skip_blanks(&reader);
     if (reader.at == reader.end)
         fail(reader.place, "the program is empty");

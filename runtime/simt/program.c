@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 typedef struct Program {
     const Cudac2cModule *module;
@@ -46,8 +47,12 @@ static void report_stats(void) {
     FILE *file = fopen(path, "w");
     if (file)
         print_all_stats(file, true);
-    if (!file || fclose(file) != 0)
-        cudac2c_print_error("cannot write '%s': %s", path, strerror(errno));
+    if (file && !(ferror(file) | fclose(file)))
+        return;
+    cudac2c_print_error("cannot write '%s': %s", path, strerror(errno));
+    struct stat status;
+    if (file && lstat(path, &status) == 0 && S_ISREG(status.st_mode))
+        remove(path);
 }
 
 /* The report is registered this early so that it follows the launches that are pending at exit. */

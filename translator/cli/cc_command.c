@@ -2,6 +2,42 @@
 #include "translator/cli/commands.h"
 #include "translator/driver/file.h"
 
+#include <string.h>
+#include <unistd.h>
+
+/* Tools write in the scratch folder, so that a fault never leaves a part of an output. */
+typedef struct {
+    VECTOR(OutputFile) files;
+    StringVector drafts;
+} Outputs;
+
+/* Gives the name that a tool is to write in place of `path`. */
+static const char *draft_of(Build *build, Outputs *outputs, const char *path) {
+    const char *draft = arena_printf(build->arena, "%s/%u", build->scratch, build->scratch_files++);
+    PUSH(build->arena, outputs->drafts, draft);
+    PUSH(build->arena, outputs->files, (OutputFile){path});
+    return draft;
+}
+
+/* For the preprocessor, "-" is standard output. */
+static const char *text_draft_of(Build *build, Outputs *outputs, const char *path) {
+    return strcmp(path, "-") == 0 ? path : draft_of(build, outputs, path);
+}
+
+/* Some flags make a tool write nothing. */
+static Status publish(const Options *options, Outputs outputs) {
+    Arena *arena = options->build.arena;
+    size_t count = 0;
+    for (size_t i = 0; i < outputs.files.count; i++) {
+        const char *path = outputs.files.at[i].path, *draft = outputs.drafts.at[i];
+        TRY_STEP(check_output(options, path));
+        if (is_file(draft))
+            outputs.files.at[count++] =
+                (OutputFile){path, read_file(arena, draft), access(draft, X_OK) == 0};
+    }
+    return write_files(arena, outputs.files.at, count) ? STATUS_OK : STATUS_REFUSED;
+}
+
 static const char *in_output_folder(const Options *options, const char *name) {
     if (!options->output_folder)
         return name;
@@ -14,7 +50,8 @@ static const char *object_name(const Options *options, Input source) {
 }
 
 /* `file` is where the rules go unless -MF names a place; NULL for standard output. */
-static StringVector dependency_flags(const Options *options, const char *object, const char *file) {
+static StringVector dependency_flags(Options *options, Outputs *outputs, const char *object,
+                                     const char *file) {
     Command flags = {.arena = options->build.arena};
     const char *target = options->dependencies.target;
     if (!options->dependencies.mode)
@@ -22,24 +59,34 @@ static StringVector dependency_flags(const Options *options, const char *object,
     ADD_WORDS(&flags, options->dependencies.mode, target ? "-MT" : "-MQ", target ? target : object);
     file = options->dependencies.file ? options->dependencies.file : file;
     if (file)
-        ADD_WORDS(&flags, "-MF", file);
+        ADD_WORDS(&flags, "-MF", text_draft_of(&options->build, outputs, file));
     if (options->dependencies.has_phony_targets)
         ADD_WORDS(&flags, "-MP");
     return flags.words;
 }
 
 static Status preprocess_source(Options *options, Input source) {
-    Command flags = {options->build.arena,
-                     dependency_flags(options, object_name(options, source), NULL)};
-    ADD_WORDS(&flags, "-E", "-o", options->output ? options->output : "-");
-    return preprocess(&options->build, source, flags.words);
+    Build *build = &options->build;
+    Outputs outputs = {0};
+    const char *mode = options->dependencies.mode, *output = options->output;
+    const char *rules =
+        with_extension(build->arena, output ? output : base_name(source.text), ".d");
+    bool writes_both = mode && strchr(mode, 'D');
+    Command flags = {build->arena, dependency_flags(options, &outputs, object_name(options, source),
+                                                    writes_both ? rules : NULL)};
+    ADD_WORDS(&flags, "-E", "-o", text_draft_of(build, &outputs, output ? output : "-"));
+    TRY_STEP(preprocess(build, source, flags.words));
+    return publish(options, outputs);
 }
 
 static Status compile_source_alone(Options *options, Input source) {
+    Build *build = &options->build;
+    Outputs outputs = {0};
     const char *object = options->output ? options->output : object_name(options, source);
-    const char *rules = with_extension(options->build.arena, object, ".d");
-    return compile_object(&options->build, source, object,
-                          dependency_flags(options, object, rules));
+    const char *rules = with_extension(build->arena, object, ".d");
+    StringVector flags = dependency_flags(options, &outputs, object, rules);
+    TRY_STEP(compile_object(build, source, draft_of(build, &outputs, object), flags));
+    return publish(options, outputs);
 }
 
 static Status process_each_source(Options *options) {
@@ -71,6 +118,9 @@ int cc_command(Options *options) {
     if (options->stop != STOP_AFTER_LINK && options->link != LINK_DEVICE_CODE)
         return process_each_source(options);
     const char *output = options->output;
-    return link_inputs(&options->build, options->inputs, options->link,
-                       output ? output : in_output_folder(options, DEFAULT_NAMES[options->link]));
+    output = output ? output : in_output_folder(options, DEFAULT_NAMES[options->link]);
+    Outputs outputs = {0};
+    TRY_STEP(link_inputs(&options->build, options->inputs, options->link,
+                         draft_of(&options->build, &outputs, output)));
+    return publish(options, outputs);
 }

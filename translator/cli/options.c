@@ -157,10 +157,18 @@ Status parse_options(Options *options, StringVector arguments) {
     return options->compile_commands ? add_recorded_flags(options) : STATUS_OK;
 }
 
+static Status refuse_output(const char *output) {
+    return fail(STATUS_USAGE, "the output '%s' is also an input\nnote: give it another name",
+                output);
+}
+
 Status check_output(const Options *options, const char *output) {
     for (size_t i = 0; i < options->inputs.count; i++)
         if (is_same_file(output, options->inputs.at[i].text))
-            return fail(STATUS_USAGE,
-                        "the output '%s' is also an input\nnote: name another with -o", output);
+            return refuse_output(output);
+    const PassOptions *passes = &options->build.passes;
+    for (size_t i = 0; i < passes->tunings.count; i++)
+        if (is_same_file(output, passes->tunings.at[i].at.file))
+            return refuse_output(output);
     return STATUS_OK;
 }

@@ -121,7 +121,10 @@ Status read_recorded_flags(Arena *arena, const char *database, InputVector input
     if (!check_readable(path))
         return STATUS_REFUSED;
     if (!read_compile_commands(arena, folder, &commands))
-        return fail(STATUS_REFUSED, "'%s' is not a compilation database", path);
+        return fail(STATUS_REFUSED,
+                    "'%s' is not a compilation database\nnote: it must be JSON in UTF-8, with only "
+                    "clang's keys; have your build system write it again",
+                    path);
     for (size_t i = 0; i < inputs.count; i++) {
         const char *source = inputs.at[i].text;
         if (inputs.at[i].kind == INPUT_FOR_LINKER)

@@ -8,6 +8,8 @@
 
 Status build_program(Options *options, const char **program) {
     Build *build = &options->build;
+    if (options->sim.stats_file)
+        TRY_STEP(check_output(options, options->sim.stats_file));
     *program =
         arena_printf(build->arena, "%s/%s", build->scratch, build_target_name(build->target));
     return link_with_cache(build, options->inputs, *program);

@@ -130,15 +130,27 @@ static Status check_room(const Options *options, const Project *project) {
     return STATUS_OK;
 }
 
-static Status make_folders(Arena *arena, const char *path) {
+static Status make_folders(Arena *arena, const char *path, StringVector *made) {
     char *partial = arena_printf(arena, "%s/", path);
     for (char *slash = partial; (slash = strchr(slash + 1, '/')); *slash = '/') {
         *slash = '\0';
-        if (mkdir(partial, 0777) != 0 && errno != EEXIST)
+        if (mkdir(partial, 0777) == 0)
+            PUSH(arena, *made, arena_strdup(arena, partial));
+        else if (errno != EEXIST)
             return fail(STATUS_REFUSED, "cannot make the folder '%s': %s", partial,
                         strerror(errno));
     }
     return STATUS_OK;
+}
+
+static Status save_files(const Project *project) {
+    StringVector made = {0};
+    if (make_folders(project->arena, project->settings->folder, &made) == STATUS_OK &&
+        write_files(project->arena, project->files.at, project->files.count))
+        return STATUS_OK;
+    while (made.count > 0)
+        rmdir(made.at[--made.count]);
+    return conclude_failed("the project could not be written");
 }
 
 static const char *resources_text(Arena *arena, Resources resources) {
@@ -165,9 +177,7 @@ static Status write_project(const Options *options, Project *project) {
                 return fail(STATUS_REFUSED, "two files would be '%s'\nnote: rename the kernel",
                             path);
     }
-    TRY_STEP(make_folders(project->arena, project->settings->folder));
-    if (!write_files(project->arena, project->files.at, project->files.count))
-        return STATUS_REFUSED;
+    TRY_STEP(save_files(project));
     const Recording *recording = project->recording;
     printf("project: %s, top function %s\n"
            "launch:  number %" PRIu64 ", %s<<<(%u,%u,%u), (%u,%u,%u)>>>\n",
@@ -198,7 +208,8 @@ static Status simulate_as_c(const Build *build, const Project *project) {
     Arena *arena = project->arena;
     const char *program = arena_printf(arena, "%s/testbench", absolute_path(arena, build->scratch));
     const char *folder = absolute_path(arena, project->settings->folder);
-    Command compile = {.arena = arena, .is_echoed = build->is_verbose}, run = {.arena = arena};
+    Command compile = {.arena = arena, .scratch = build->scratch, .is_echoed = build->is_verbose};
+    Command run = {.arena = arena};
     ADD_WORDS(&compile, find_clang(), "-O1", "-w", "-fwrapv", "-ffp-contract=off",
               arena_printf(arena, "%s/%s", folder, top_file(project)),
               arena_printf(arena, "%s/" TESTBENCH_NAME, folder), "-lm", "-o", program);

@@ -65,7 +65,8 @@ ImportOptions import_options(const Build *build, const char *source);
 /* As import_source, but it also reads a whole program whose kernels are in FCUDA's dialect. */
 Module *import_any_dialect(Build *build, ImportOptions *options);
 
-/* Compiles a source of any kind to one object. `extra` is for the host compiler alone. */
+/* Compiles a source of any kind to one object, in the scratch folder. `extra` is for the host
+ * compiler alone. */
 Status compile_object(Build *build, Input source, const char *object, StringVector extra);
 
 /* Runs only the host compiler's preprocessor, with `extra` saying what to do. */
@@ -73,7 +74,7 @@ Status preprocess(Build *build, Input source, StringVector extra);
 
 typedef enum { LINK_PROGRAM, LINK_SHARED, LINK_ARCHIVE, LINK_DEVICE_CODE } LinkKind;
 
-/* Compiles the sources among `inputs`, and links them with the rest. */
+/* Compiles the sources among `inputs`, and links them with the rest to a new file. */
 Status link_inputs(Build *build, InputVector inputs, LinkKind kind, const char *output);
 
 #endif

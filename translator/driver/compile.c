@@ -3,6 +3,7 @@
 #include "translator/driver/file.h"
 #include "translator/driver/steps.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 typedef struct {
@@ -126,13 +127,9 @@ Status compile_source(Build *build, Input source, StringVector extra, StringVect
 Status compile_object(Build *build, Input source, const char *object, StringVector extra) {
     StringVector parts = {0};
     TRY_STEP(compile_source(build, source, extra, &parts));
-    const char *whole = parts.at[0];
-    if (parts.count > 1) {
-        whole = scratch_file(build, ".o");
-        TRY_STEP(merge_objects(build, parts, whole));
-    }
-    OutputFile file = {object, read_file(build->arena, whole)};
-    if (!file.contents.bytes)
-        return fail(STATUS_REFUSED, "the compiler made no object of '%s'", source.text);
-    return write_files(build->arena, &file, 1) ? STATUS_OK : STATUS_REFUSED;
+    if (parts.count > 1)
+        return merge_objects(build, parts, object);
+    return rename(parts.at[0], object) == 0
+               ? STATUS_OK
+               : fail(STATUS_REFUSED, "the compiler made no object of '%s'", source.text);
 }

@@ -41,7 +41,8 @@ const char *scratch_file(Build *build, const char *extension) {
 }
 
 Command tool_command(const Build *build, const char *program) {
-    Command command = {.arena = build->arena, .is_echoed = build->is_verbose};
+    Command command = {
+        .arena = build->arena, .scratch = build->scratch, .is_echoed = build->is_verbose};
     ADD_WORDS(&command, program);
     return command;
 }

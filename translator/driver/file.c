@@ -3,9 +3,9 @@
 #include "translator/driver/status.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <iconv.h>
 #include <limits.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -96,10 +96,7 @@ bool is_utf16(const char *path) {
 }
 
 /* Text that does not convert is left as it is, for its reader to refuse. */
-Contents read_text(Arena *arena, const char *path) {
-    Contents file = is_too_large(path) ? (Contents){0} : read_file(arena, path);
-    if (!file.bytes || !is_utf16(path))
-        return file;
+static Contents from_utf16(Arena *arena, Contents file) {
     size_t left = file.size, room = 2 * file.size;
     char *from = (char *)file.bytes, *text = arena_alloc(arena, room + 1), *end = text;
     iconv_t converter = iconv_open("UTF-8", "UTF-16");
@@ -110,14 +107,27 @@ Contents read_text(Arena *arena, const char *path) {
     return left ? file : (Contents){text, (size_t)(end - text)};
 }
 
+Contents read_text(Arena *arena, const char *path) {
+    Contents file = is_too_large(path) ? (Contents){0} : read_file(arena, path);
+    if (file.bytes && is_utf16(path))
+        file = from_utf16(arena, file);
+    char *text = (char *)file.bytes;
+    for (size_t i = 0; i < file.size; i++)
+        if (text[i] == '\r' && text[i + 1] != '\n')
+            text[i] = '\n';
+    return file;
+}
+
 Contents text_contents(const char *text) {
     return (Contents){text, strlen(text)};
 }
 
-static bool store(const char *path, const char *mode, Contents contents) {
-    FILE *file = fopen(path, mode);
+static bool store(const char *path, int flags, const OutputFile *output) {
+    int descriptor = open(path, O_WRONLY | flags, output->is_program ? ACCESSPERMS : DEFFILEMODE);
+    FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "wb");
     if (!file)
         return false;
+    Contents contents = output->contents;
     bool is_whole = fwrite(contents.bytes, 1, contents.size, file) == contents.size;
     return (fclose(file) == 0) & is_whole;
 }
@@ -130,11 +140,11 @@ typedef struct {
 static bool stage(Arena *arena, const OutputFile *file, Staged *staged) {
     struct stat status;
     if (stat(file->path, &status) == 0 && !S_ISREG(status.st_mode))
-        return store(file->path, "wb", file->contents);
+        return store(file->path, O_TRUNC, file);
     staged->path = absolute_path(arena, file->path);
     staged->temporary = arena_printf(arena, "%s.%ld.tmp", staged->path, (long)getpid());
     unlink(staged->temporary);
-    return store(staged->temporary, "wbx", file->contents);
+    return store(staged->temporary, O_CREAT | O_EXCL, file);
 }
 
 static bool cannot_write(const char *path) {
@@ -142,12 +152,21 @@ static bool cannot_write(const char *path) {
     return false;
 }
 
-bool write_files(Arena *arena, const OutputFile *files, size_t count) {
+sigset_t hold_signals(void) {
     sigset_t all, before;
     sigfillset(&all);
     sigprocmask(SIG_BLOCK, &all, &before);
-    /* Past a limit on the size of files, a write is to fail as on a full disk. */
-    void (*on_excess)(int) = signal(SIGXFSZ, SIG_IGN);
+    return before;
+}
+
+void release_signals(const sigset_t *before) {
+    void (*on_excess)(int) = signal(SIGXFSZ, SIG_IGN); /* which drops one that is pending */
+    signal(SIGXFSZ, on_excess);
+    sigprocmask(SIG_SETMASK, before, NULL);
+}
+
+bool write_files(Arena *arena, const OutputFile *files, size_t count) {
+    sigset_t before = hold_signals();
     Staged *staged = NEW_ARRAY(arena, Staged, count);
     bool ok = true;
     for (size_t i = 0; i < count && ok; i++)
@@ -160,9 +179,7 @@ bool write_files(Arena *arena, const OutputFile *files, size_t count) {
         if (!ok)
             unlink(staged[i].temporary);
     }
-    signal(SIGXFSZ, SIG_IGN); /* which drops one that is pending */
-    signal(SIGXFSZ, on_excess);
-    sigprocmask(SIG_SETMASK, &before, NULL);
+    release_signals(&before);
     return ok;
 }
 

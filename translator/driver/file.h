@@ -4,6 +4,7 @@
 
 #include "ir/arena.h"
 
+#include <signal.h>
 #include <stdbool.h>
 
 typedef struct {
@@ -14,6 +15,7 @@ typedef struct {
 typedef struct {
     const char *path;
     Contents contents;
+    bool is_program;
 } OutputFile;
 
 const char *base_name(const char *path);
@@ -32,10 +34,16 @@ bool check_readable(const char *path);
 bool check_source(const char *path);
 
 Contents read_file(Arena *arena, const char *path);
-/* A file that a person saved, with UTF-16 made UTF-8. It has no bytes if it is too large. */
+/* A file that a person saved, with UTF-16 made UTF-8 and a lone CR made LF. It has no bytes if it
+ * is too large. */
 Contents read_text(Arena *arena, const char *path);
 bool is_utf16(const char *path);
 Contents text_contents(const char *text);
+
+/* Between these two no signal interrupts a write, and one past a limit on the size of files fails
+ * as on a full disk. */
+sigset_t hold_signals(void);
+void release_signals(const sigset_t *before);
 
 /* Replaces all the files or none, and no reader ever sees a part of one. False after saying why. */
 bool write_files(Arena *arena, const OutputFile *files, size_t count);

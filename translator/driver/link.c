@@ -30,15 +30,12 @@ static Status add_device_code(Build *build, StringVector words, StringVector *ob
 }
 
 static Status make_archive(Build *build, StringVector words, const char *output) {
-    const char *archive = scratch_file(build, ".a");
     Command command = tool_command(build, llvm_tool(build->arena, "llvm-ar"));
-    ADD_WORDS(&command, "qcsL", archive);
+    ADD_WORDS(&command, "qcsL", output);
     for (size_t i = 0; i < words.count; i++)
         if (words.at[i][0] != '-')
             ADD_WORDS(&command, words.at[i]);
-    TRY_STEP(run_tool(&command));
-    OutputFile file = {output, read_file(build->arena, archive)};
-    return file.contents.bytes && write_files(build->arena, &file, 1) ? STATUS_OK : STATUS_REFUSED;
+    return run_tool(&command);
 }
 
 static Status make_device_object(Build *build, StringVector objects, const char *output) {

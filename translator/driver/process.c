@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <ftw.h>
+#include <glob.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -44,12 +45,46 @@ pid_t start_command(Command *command) {
         return child;
     const char *program = command->program ? command->program : command->words.at[0];
     PUSH(command->arena, command->words, NULL);
+    if (command->scratch)
+        setenv("TMPDIR", command->scratch, true);
     if ((!command->output || freopen(command->output, "w", stdout)) &&
         (!command->log || freopen(command->log, "w", stderr)))
         execvp(program, (char *const *)command->words.at);
     fail(STATUS_USAGE, "cannot run '%s': %s", program, strerror(errno));
     fflush(stderr);
     _exit(CANNOT_START);
+}
+
+/* Makes us the parent of any descendant that loses its own, such as a killed compiler's linker. A
+ * shell may have left us children of its own, which could not be told from those. */
+static void adopt_orphans(void) {
+    siginfo_t child;
+    if (waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT) != 0)
+        prctl(PR_SET_CHILD_SUBREAPER, 1);
+}
+
+/* Gives whether there were any. */
+static bool end_children(void) {
+    glob_t processes = {0};
+    bool found = false;
+    glob("/proc/[0-9]*", GLOB_NOSORT, NULL, &processes);
+    for (size_t i = 0; i < processes.gl_pathc; i++) {
+        pid_t process = (pid_t)strtol(processes.gl_pathv[i] + strlen("/proc/"), NULL, 10);
+        pid_t ended = waitpid(process, NULL, WNOHANG); /* which fails unless it is our child */
+        if (ended == 0 && kill(process, SIGKILL) == 0)
+            ended = waitpid(process, NULL, 0);
+        found |= ended > 0;
+    }
+    globfree(&processes);
+    return found;
+}
+
+/* Each round makes orphans of the next generation. */
+static void end_orphans(void) {
+    int adopts = 0;
+    prctl(PR_GET_CHILD_SUBREAPER, &adopts);
+    while (adopts && end_children())
+        continue;
 }
 
 static int exit_status(int status) {
@@ -72,6 +107,8 @@ int await_process(pid_t process) {
 
 Status await_tool(const Command *command, pid_t process) {
     int status = await_named(process, arena_printf(command->arena, "'%s'", command->words.at[0]));
+    if (status > SIGNALLED)
+        end_orphans();
     if (status == CANNOT_START)
         return STATUS_USAGE;
     return status == 0 ? STATUS_OK : STATUS_REFUSED;
@@ -113,12 +150,16 @@ int with_scratch_folder(Arena *arena, int (*work)(const char *folder, void *data
     if (!mkdtemp(folder))
         return fail(STATUS_USAGE, "cannot make a folder in '%s': %s\nnote: set TMPDIR to another",
                     parent, strerror(errno));
+    adopt_orphans();
     pid_t child = fork_dependent();
     if (child == 0) {
+        adopt_orphans();
         sigprocmask(SIG_SETMASK, &before, NULL);
         exit(work(folder, data));
     }
     int status = supervise(child, &signals);
+    if (WIFSIGNALED(status))
+        end_orphans();
     nftw(folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
     sigprocmask(SIG_SETMASK, &before, NULL);
     if (WIFSIGNALED(status) && sigismember(&signals, WTERMSIG(status)))

@@ -14,6 +14,7 @@ typedef struct {
     const char *program; /* NULL if it is the first word */
     const char *output;  /* NULL, or a file for its standard output */
     const char *log;     /* NULL, or a file for its standard error */
+    const char *scratch; /* NULL, or the folder for its temporary files */
     bool is_echoed;      /* print it before it runs */
 } Command;
 
@@ -32,7 +33,8 @@ Status await_tool(const Command *command, pid_t process);
 Status run_tool(Command *command);
 
 /* Calls `work` with a new temporary folder, in a child process, and gives its exit status. The
- * folder is removed however the child ends, and signals sent to us are passed on to it. */
+ * folder is removed however the child ends, and signals sent to us are passed on to it. If one ends
+ * it or a tool, whatever that had started is ended too. */
 int with_scratch_folder(Arena *arena, int (*work)(const char *folder, void *data), void *data);
 
 #endif

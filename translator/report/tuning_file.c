@@ -56,9 +56,15 @@ static const char *next_line(Arena *arena, const char **text) {
 }
 
 bool read_tuning(Diagnostics *diag, const char *path, PassOptions *options) {
-    const char *text = check_source(path) ? read_text(diag->arena, path).bytes : NULL;
+    Contents file = check_source(path) ? read_text(diag->arena, path) : (Contents){0};
+    const char *text = file.bytes;
     if (!text)
         return false;
+    if (strlen(text) != file.size) {
+        diag_error(diag, (Location){0}, "'%s' is not text: it holds a NUL byte", path);
+        diag_note(diag, "save the file as UTF-8");
+        return false;
+    }
     take(&text, "\xEF\xBB\xBF");
     if (strcmp(next_line(diag->arena, &text), FIRST_LINE) != 0) {
         diag_error(diag, (Location){path, 1, 1}, "this is not a tuning file of the version '%s'",

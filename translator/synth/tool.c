@@ -88,6 +88,8 @@ const char *run_in_project(const Project *project, StringVector command, const c
         failure = arena_printf(project->arena, "did not finish in %g seconds (see --timeout)",
                                project->settings->timeout);
     }
+    if (child > 0 && WIFSIGNALED(status))
+        kill(-child, SIGKILL);
     sigprocmask(SIG_SETMASK, &before, NULL);
     if (interruption)
         raise(interruption);

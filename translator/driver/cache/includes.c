@@ -47,10 +47,12 @@ static void join_lines(char *text) {
     char *end = text;
     for (const char *at = text, *slash; *at;) {
         slash = strchrnul(at, '\\');
-        const char *after = *slash ? slash + 1 + strspn(slash + 1, " \t\r") : slash;
-        size_t kept = (size_t)((*after == '\n' ? slash : after) - at);
+        const char *after = *slash ? slash + 1 + strspn(slash + 1, " \t") : slash;
+        size_t line_end = *after == '\r';
+        line_end += after[line_end] == '\n';
+        size_t kept = (size_t)((line_end ? slash : after) - at);
         end = (char *)memmove(end, at, kept) + kept;
-        at = after + (*after == '\n');
+        at = after + line_end;
     }
     *end = '\0';
 }

@@ -109,8 +109,8 @@ static bool pack(FILE *file, const char *sum, Entry entry) {
     return (fclose(file) == 0) & is_written;
 }
 
-/* If we are killed here, the temporary file stays until it is trimmed like any old entry. */
-void save_entry(const Store *store, const Digest *key, Entry entry) {
+/* After a SIGKILL here, the temporary file stays until it is trimmed like any old entry. */
+static void write_entry(const Store *store, const Digest *key, Entry entry) {
     const char *path = entry_path(store, key);
     char *temporary = arena_printf(store->arena, "%s.XXXXXX", path);
     int descriptor = mkstemp(temporary);
@@ -122,6 +122,12 @@ void save_entry(const Store *store, const Digest *key, Entry entry) {
     if (!file || !pack(file, checksum(store->arena, key, entry), entry) ||
         rename(temporary, path) != 0)
         unlink(temporary);
+}
+
+void save_entry(const Store *store, const Digest *key, Entry entry) {
+    sigset_t before = hold_signals();
+    write_entry(store, key, entry);
+    release_signals(&before);
 }
 
 typedef struct {
