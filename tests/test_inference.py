@@ -202,3 +202,12 @@ def test_a_loop_that_shares_out_a_run_is_one_burst(cudac2c, tmp_path):
     assert result.returncode == 0, str(result)
     text = (tmp_path / "k.c").read_text()
     assert re.findall(r"memcpy\(&([a-z]+)", text) == ["staged", "spare", "out"]
+
+
+def test_an_array_that_outlives_its_loop_is_no_ping_pong_buffer(cudac2c, tmp_path):
+    """C tends to leave the old values in a fresh array, so running it would not show this."""
+    source = ROOT / "tests" / "programs" / "infer" / "wrapping.cu"
+    result = cudac2c(source, "-o", "k.c", "--kernel", "leftovers")
+    assert result.returncode == 0, str(result)
+    text = (tmp_path / "k.c").read_text()
+    assert re.search(r"rows\[2\]\[8\];\s+run_loop:", text)

@@ -166,12 +166,8 @@ bool affine_stride(const Affine *form, const Var *var, int64_t *stride) {
     return true;
 }
 
-bool rises_by_one(const Builder *b, Expr *expr, const Var *var) {
+bool affine_steps_by_one(const Builder *b, Expr *expr, const Var *var) {
     Affine form = affine_of(b, expr, NULL);
-    bool cannot_wrap = form.constant >= 0 && form.constant <= INT32_MAX;
-    for (size_t i = 0; i < form.terms.count; i++)
-        cannot_wrap &= form.terms.at[i].factor > 0 && !form.terms.at[i].value->type->is_signed;
     int64_t stride;
-    return affine_stride(&form, var, &stride) && stride == 1 &&
-           (expr->type->is_signed || cannot_wrap);
+    return affine_stride(&form, var, &stride) && stride == 1;
 }

@@ -26,7 +26,6 @@ Expr *affine_expr(const Builder *b, const Affine *form, Type *type);
 /* By how much the form grows when `var` does by 1. False if that is not a constant. */
 bool affine_stride(const Affine *form, const Var *var, int64_t *stride);
 
-/* Whether `expr` grows by 1 with `var`, and cannot start below zero and wrap round. */
-bool rises_by_one(const Builder *b, Expr *expr, const Var *var);
+bool affine_steps_by_one(const Builder *b, Expr *expr, const Var *var);
 
 #endif

@@ -214,22 +214,28 @@ static void resolve_sizes(const Builder *b, StmtList body) {
 
 typedef struct {
     const Grid *grid;
+    Stmt *outermost; /* of the loops round the statement at hand */
     bool succeeded;
     const char *blocker;
 } Attempt;
 
 static bool try_innermost_first(Stmt *stmt, void *context) {
     Attempt *attempt = context;
+    Stmt *outer = attempt->outermost;
+    if (!outer && stmt->kind == STMT_LOOP)
+        attempt->outermost = stmt;
     StmtList *lists[MAX_STMT_PARTS];
     for (size_t i = 0, count = stmt_lists(stmt, lists); i < count; i++)
         visit_stmts(*lists[i], (Visitor){try_innermost_first, NULL, context});
     if (stmt->kind == STMT_LOOP && stmt->loop.hints.dataflow) {
         const Grid *grid = attempt->grid;
         stmt->loop.hints.dataflow = false;
-        const char *blocker = build_dataflow(grid->module, grid->kernel->function, stmt, false);
+        const char *blocker =
+            build_dataflow(grid->module, grid->kernel->function, stmt, attempt->outermost);
         attempt->succeeded |= !blocker;
         attempt->blocker = blocker ? blocker : attempt->blocker;
     }
+    attempt->outermost = outer;
     return false;
 }
 
@@ -241,7 +247,7 @@ static const char *pipeline_tasks(const Grid *grid, Stmt *rounds, const char *bl
     if (attempt.succeeded)
         return NULL;
     if (!blocker)
-        blocker = build_dataflow(grid->module, grid->kernel->function, rounds, true);
+        blocker = build_dataflow(grid->module, grid->kernel->function, rounds, NULL);
     return blocker && attempt.blocker ? attempt.blocker : blocker;
 }
 

@@ -143,11 +143,11 @@ static void isolate(const Builder *b, Stmt *loop, const char *comment) {
     loop->next = next;
 }
 
-const char *build_dataflow(Module *module, const Function *function, Stmt *loop, bool over_blocks) {
+const char *build_dataflow(Module *module, const Function *function, Stmt *loop, Stmt *outermost) {
     FOR_STMTS(stmt, loop->body)
         if (!is_self_contained(module->arena, stmt))
             return "a jump skips some of the tasks";
-    Stages stages = plan_stages(module, function, loop, over_blocks);
+    Stages stages = plan_stages(module, function, loop, outermost);
     if (stages.count < 2)
         return stages.blocker;
     Chain chain = {{module, NULL, loop->at}, &stages, .incoming = {module->arena}};
@@ -162,8 +162,7 @@ const char *build_dataflow(Module *module, const Function *function, Stmt *loop,
     loop->body = unconfined;
     loop->loop.hints.dataflow = true;
     isolate(&chain.b, loop,
-            over_blocks
-                ? "The stages work on successive blocks at once, through ping-pong buffers."
-                : "The stages work on successive trips at once, through ping-pong buffers.");
+            outermost ? "The stages work on successive trips at once, through ping-pong buffers."
+                      : "The stages work on successive blocks at once, through ping-pong buffers.");
     return NULL;
 }

@@ -22,9 +22,9 @@ void interleave_cores(const Builder *b, StmtList body, Core *cores, size_t count
                       const Map *common);
 
 /* Makes the body of a counted loop a chain of stages joined by ping-pong buffers. `function` holds
- * the loop, whose trips are different blocks if `over_blocks`.
- * Gives NULL, or why the stages cannot overlap, having changed nothing. */
-const char *build_dataflow(Module *module, const Function *function, Stmt *loop, bool over_blocks);
+ * the loop. `outermost` is the block's outermost loop round it, or itself; NULL if its trips are
+ * different blocks. Gives NULL, or why the stages cannot overlap, having changed nothing. */
+const char *build_dataflow(Module *module, const Function *function, Stmt *loop, Stmt *outermost);
 
 /* Whether each run of `code` writes the same elements of `array` and reads none, although the
  * variables in `changing` differ from run to run. */

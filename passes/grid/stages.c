@@ -173,8 +173,10 @@ static bool join_for_port(Stages *stages, const Var *pointer, bool over_blocks) 
     return join(stages, readers, "may alias what another task reads or writes", pointer->name);
 }
 
-/* A local is confined if each trip can have a fresh one. */
-static void find_confined(Stages *stages, const Usages *function, bool over_blocks) {
+/* A local is confined if each trip can have a fresh one. An array could also bring values from the
+ * loop's last run, so `changing` covers the loops round it. */
+static void find_confined(Stages *stages, const Usages *function, const Usages *changing,
+                          bool over_blocks) {
     Arena *arena = stages->module->arena;
     stages->confined = (Map){arena};
     for (size_t i = 0; i < stages->loop.all.count; i++) {
@@ -186,12 +188,12 @@ static void find_confined(Stages *stages, const Usages *function, bool over_bloc
         if (over_blocks || var->is_tile || is_plain_scalar(stages, var) ||
             (users.first < users.last && writers.first == users.first &&
              writers.last == users.first &&
-             overwrites_same_elements(arena, stage_code(stages, users.first), var, &stages->loop)))
+             overwrites_same_elements(arena, stage_code(stages, users.first), var, changing)))
             set_add(&stages->confined, var);
     }
 }
 
-Stages plan_stages(Module *module, const Function *function, Stmt *loop, bool over_blocks) {
+Stages plan_stages(Module *module, const Function *function, Stmt *loop, Stmt *outermost) {
     Arena *arena = module->arena;
     Stages stages = {module, .loop = stmt_usages(arena, loop), .computed = {arena}};
     stages.blocker = "there are fewer than two tasks in a row to overlap";
@@ -203,9 +205,11 @@ Stages plan_stages(Module *module, const Function *function, Stmt *loop, bool ov
     if (stages.count > MAX_STAGES)
         return (Stages){.blocker =
                             arena_printf(arena, "it has over %d tasks in a row", MAX_STAGES)};
+    bool over_blocks = !outermost;
     Usages everywhere = list_usages(arena, function->body);
+    Usages changing = over_blocks ? stages.loop : stmt_usages(arena, outermost);
     for (bool joined = true; joined && stages.count > 1;) {
-        find_confined(&stages, &everywhere, over_blocks);
+        find_confined(&stages, &everywhere, &changing, over_blocks);
         joined = false;
         for (size_t i = 0; i < stages.loop.all.count && !joined; i++) {
             const Var *var = stages.loop.all.at[i]->var;

@@ -21,7 +21,8 @@ typedef struct {
     const char *blocker; /* the last reason for joining two stages */
 } Stages;
 
-Stages plan_stages(Module *module, const Function *function, Stmt *loop, bool over_blocks);
+/* The parameters are those of build_dataflow. */
+Stages plan_stages(Module *module, const Function *function, Stmt *loop, Stmt *outermost);
 /* What the steps of one stage, its arithmetic aside, do to `var`. */
 unsigned stage_uses(const Stages *stages, size_t stage, const Var *var);
 /* The next stage from `first` on that uses `var`, or `count`. */

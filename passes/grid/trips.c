@@ -109,15 +109,29 @@ static Expr *trips_between(const Builder *b, const Counting *counting, Expr *low
                        int_expr(b, type, 0));
 }
 
-/* Where the block's own offset cancels out of `limit - start`, all blocks make the same trips. */
+/* The terms of `expr` that differ between blocks. */
+static Affine block_offset(const Counter *c, const Builder *b, Expr *expr) {
+    Affine whole = affine_of(b, expr, &c->fixed), offset = {0};
+    for (size_t i = 0; i < whole.terms.count; i++)
+        if (!is_same_in_all_blocks(c, whole.terms.at[i].value))
+            PUSH(c->flow->arena, offset.terms, whole.terms.at[i]);
+    return offset;
+}
+
+static Expr *without(const Counter *c, const Builder *b, Expr *expr, const Affine *offset) {
+    Affine whole = affine_of(b, expr, &c->fixed), rest = affine_difference(b, &whole, offset, 1);
+    return affine_expr(b, &rest, expr->type);
+}
+
+/* Where the start and the limit have the same offset for the block, all blocks make the same trips.
+ * Nothing else is cancelled, since `limit - start` may not fit an int. */
 static Expr *count_trips(const Counter *c, const Builder *b, const Counting *counting) {
     Expr *counter = var_expr(b, counting->counter);
     if (counting->start && !counting->counts_down && counter->type == scalar_type(b, SCALAR_I32)) {
-        Affine distance =
-            affine_of(b, binary_expr(b, OP_SUB, counting->limit, counting->start), &c->fixed);
-        Expr *span = affine_expr(b, &distance, counter->type);
-        if (is_same_in_all_blocks(c, span))
-            return trips_between(b, counting, i32_expr(b, 0), span);
+        Affine offset = block_offset(c, b, counting->start);
+        Expr *limit = without(c, b, counting->limit, &offset);
+        if (is_same_in_all_blocks(c, limit))
+            return trips_between(b, counting, without(c, b, counting->start, &offset), limit);
     }
     return counting->counts_down ? trips_between(b, counting, counting->limit, counter)
                                  : trips_between(b, counting, counter, counting->limit);

@@ -3,6 +3,7 @@
 #include "ir/query.h"
 #include "passes/analysis/flow.h"
 #include "passes/analysis/loops.h"
+#include "passes/analysis/wraps.h"
 
 enum { MAX_SWEEP_TRIPS = 1024 };
 
@@ -83,7 +84,7 @@ static bool narrow_axis(const Inference *in, Box *box, int axis, Expr *side, Bin
     const Builder *b = &in->b;
     Var *index = b->module->thread_index[axis];
     if (op == OP_NE || expr_mentions(side, b->module->thread_index[!axis]) || expr_effects(other) ||
-        side->type->kind != TYPE_INT || !rises_by_one(b, side, index))
+        side->type->kind != TYPE_INT || !rises_by_one(b, side, index, &in->naturals))
         return false;
     Expr *start = with_value(b, side, index, u32_expr(b, 0));
     Expr *extent = thread_extent(in, axis);

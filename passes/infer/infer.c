@@ -2,12 +2,18 @@
 
 #include "ir/query.h"
 #include "passes/analysis/loops.h"
+#include "passes/analysis/wraps.h"
 #include "passes/finish/finish.h"
 #include "passes/infer/steps.h"
 
 #include <string.h>
 
 static const char FETCH[] = "fetch", COMPUTE[] = "compute", WRITE[] = "write";
+
+Inference start_inference(Module *module, Kernel *kernel, const PassOptions *options) {
+    return (Inference){
+        {module}, kernel, options, find_naturals(module->arena, kernel->function->body)};
+}
 
 void add_remark(const Inference *in, Location at, const char *fact, const char *cause,
                 const char *remedy) {
@@ -147,7 +153,8 @@ void infer_tasks(Module *module, Kernel *kernel, const PassOptions *options) {
     StmtList *body = &kernel->function->body;
     if (has_tasks(*body))
         return;
-    Inference inference = {{module}, kernel, options, find_block_sizes(module, body)};
+    Inference inference = start_inference(module, kernel, options);
+    inference.sizes = find_block_sizes(module, body);
     expand_stmts(module, body, split_transfers, &inference);
     remove_dead_code(module, body);
     expand_stmts(module, body, drop_empty_task, NULL);

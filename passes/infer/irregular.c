@@ -42,7 +42,7 @@ static bool tile_copy(const Builder *b, Stmt *threads, void *context) {
 void tile_irregular_copies(Module *module, Kernel *kernel, const PassOptions *options) {
     if (options->hls_tool != TOOL_VITIS || !takes_tiles(kernel))
         return;
-    expand_stmts(module, &kernel->function->body, tile_copy,
-                 &(Inference){{module}, kernel, options});
+    Inference inference = start_inference(module, kernel, options);
+    expand_stmts(module, &kernel->function->body, tile_copy, &inference);
     remove_dead_code(module, &kernel->function->body);
 }

@@ -1,6 +1,7 @@
 #include "passes/infer/shapes.h"
 
 #include "ir/query.h"
+#include "passes/analysis/wraps.h"
 
 enum { SHORTEST_BURST = 4, LEAST_REUSE = 4, LEAST_SWEEP = 16 };
 
@@ -32,8 +33,35 @@ static Affine slope(const Builder *b, Expr *index, Var *var) {
     return affine_difference(b, &next, &here, 1);
 }
 
+static bool shows_its_sign(const Affine *step) {
+    for (size_t i = 0; i < step->terms.count; i++) {
+        const AffineTerm *term = &step->terms.at[i];
+        if (!term->value->type->is_signed || term->factor != (int32_t)term->factor)
+            return false;
+    }
+    return step->constant == (int32_t)step->constant;
+}
+
+/* In `(long)(int)(threadIdx.y * -32)` the step looks like 2^32 - 32. */
+static bool steps_by_wrapping(const Builder *b, Expr *index, Var *var) {
+    if (is_widening(index)) {
+        Affine step = slope(b, index->unary.operand, var);
+        return !shows_its_sign(&step);
+    }
+    for (size_t i = 0, count = expr_operand_count(index); i < count; i++)
+        if (steps_by_wrapping(b, expr_operand(index, i), var))
+            return true;
+    return false;
+}
+
+Expr *pitch_expr(const Builder *b, const Shape *shape, Type *type) {
+    Type *exact = shape->pitch_wraps ? scalar_type(b, SCALAR_I32) : type;
+    return cast_expr(b, type, affine_expr(b, &shape->pitch, exact));
+}
+
 /* The first step between rows sets the pitch, and the others must agree. */
-static bool take_pitch(const Builder *b, Shape *shape, Affine step) {
+static bool take_pitch(const Builder *b, Shape *shape, Affine step, Var *var) {
+    shape->pitch_wraps |= steps_by_wrapping(b, shape->access->index, var);
     if (affine_is_zero(&shape->pitch))
         shape->pitch = step;
     Affine skew = affine_difference(b, &step, &shape->pitch, 1);
@@ -41,14 +69,15 @@ static bool take_pitch(const Builder *b, Shape *shape, Affine step) {
 }
 
 static bool add_threads(const Builder *b, Shape *shape, int thread_axis) {
-    Affine step = slope(b, shape->access->index, b->module->thread_index[thread_axis]);
+    Var *thread = b->module->thread_index[thread_axis];
+    Affine step = slope(b, shape->access->index, thread);
     if (affine_is_zero(&step))
         return true;
     int axis = is_one(&step) && shape->thread_axis[COLUMNS] == NO_AXIS ? COLUMNS : ROWS;
     if (shape->thread_axis[axis] != NO_AXIS)
         return false;
     shape->thread_axis[axis] = thread_axis;
-    return axis == COLUMNS || take_pitch(b, shape, step);
+    return axis == COLUMNS || take_pitch(b, shape, step, thread);
 }
 
 /* A tile is written back row by row, which keeps a thread's order of stores only if one loop has
@@ -59,7 +88,7 @@ static bool add_sweep(const Builder *b, Shape *shape, const Sweep *sweep) {
     if (affine_is_zero(&step))
         return !access->is_store;
     int axis = is_one(&step) ? COLUMNS : ROWS;
-    if ((axis == ROWS && !take_pitch(b, shape, step)) ||
+    if ((axis == ROWS && !take_pitch(b, shape, step, sweep->counter)) ||
         (access->is_store && (access->sweeps->outer || shape->thread_axis[axis] != NO_AXIS)))
         return false;
     shape->high[axis] += sweep->trips - 1;

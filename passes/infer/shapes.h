@@ -11,6 +11,7 @@ enum { NO_AXIS = -1, MAX_TILE_BYTES = 64 * 1024 };
 typedef struct {
     const Access *access;
     Affine base, pitch;
+    bool pitch_wraps;                          /* it is right in its low 32 bits only */
     int thread_axis[PLANE_AXES];               /* of threadIdx, that moves it; or NO_AXIS */
     int64_t low[PLANE_AXES], high[PLANE_AXES]; /* the offsets that loops add */
     Expr *swept[PLANE_AXES];                   /* the offset on the present trip */
@@ -24,6 +25,7 @@ AccessFilter can_tile;
 
 /* The index for the thread at (x, y), on the first trip of each loop. */
 Expr *index_at(const Builder *b, const Access *access, Expr *x, Expr *y);
+Expr *pitch_expr(const Builder *b, const Shape *shape, Type *type);
 /* Of a tile for all the block's threads, with these offsets. */
 uint64_t tile_extent(const Inference *in, const Shape *shape, int axis, int64_t halo);
 uint64_t tile_bytes(const Inference *in, const Shape *shape, const int64_t low[PLANE_AXES],

@@ -8,9 +8,12 @@ typedef struct {
     Builder b;
     Kernel *kernel;
     const PassOptions *options;
+    Map naturals;     /* see find_naturals */
     Map sizes;        /* the values of the locals that follow from the block's shape alone */
     Expr *copy_width; /* if the thread loop is a transfer's, its extent along x; else NULL */
 } Inference;
+
+Inference start_inference(Module *module, Kernel *kernel, const PassOptions *options);
 
 /* What is to run before a thread loop, and after it. */
 typedef struct {

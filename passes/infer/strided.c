@@ -88,9 +88,7 @@ static Expr *run_start(const Run *run, Expr *element, Expr *first) {
     if (element->kind != EXPR_INDEX || element->is_volatile ||
         expr_mentions(element->index.base, counter))
         return NULL;
-    Affine form = affine_of(&run->b, element->index.index, NULL);
-    int64_t stride;
-    if (!affine_stride(&form, counter, &stride) || stride != 1)
+    if (!affine_steps_by_one(&run->b, element->index.index, counter))
         return NULL;
     element = with_value(&run->b, element, counter, first);
     Expr *part = element;

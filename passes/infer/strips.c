@@ -246,7 +246,7 @@ void cut_into_strips(Module *module, Kernel *kernel, const PassOptions *options)
             return;
     Flow *flow = flow_analyze(body);
     Arena *arena = flow->arena;
-    Cutter c = {{{module}, kernel, options},
+    Cutter c = {start_inference(module, kernel, options),
                 flow,
                 classify_variance(module, kernel, flow),
                 {arena},

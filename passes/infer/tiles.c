@@ -35,6 +35,7 @@ static bool split_distance(const Builder *b, const Affine *distance, const Affin
     return found;
 }
 
+/* A tile's addresses are worked out in the first index's type, which may not hold another's. */
 static bool join_tile(const Inference *in, Tile *tile, Shape shape) {
     const Builder *b = &in->b;
     const Shape *first = &tile->shapes.at[0];
@@ -43,7 +44,8 @@ static bool join_tile(const Inference *in, Tile *tile, Shape shape) {
     int64_t offset[PLANE_AXES], low[PLANE_AXES], high[PLANE_AXES];
     if (shape.access->is_store || first->access->is_store ||
         shape.access->memory != first->access->memory || shape.access->box != first->access->box ||
-        !affine_is_zero(&skew) || !split_distance(b, &distance, &first->pitch, offset))
+        shape.access->index->type != first->access->index->type || !affine_is_zero(&skew) ||
+        !split_distance(b, &distance, &first->pitch, offset))
         return false;
     for (int axis = 0; axis < PLANE_AXES; axis++) {
         if (shape.thread_axis[axis] != first->thread_axis[axis] ||
@@ -157,8 +159,8 @@ static void move_row(Builder b, const Tile *tile, Var *array, const Box *box, Ex
         b.list = &add_if(&b, binary_expr(&b, OP_LE, reach.left, reach.right))->body;
     Expr *rows =
         binary_expr(&b, OP_SUB, cast_expr(&b, type, row), cast_expr(&b, type, box->first[ROWS]));
-    Expr *index = binary_expr(&b, OP_MUL, plus(&b, rows, tile->low[ROWS]),
-                              affine_expr(&b, &first->pitch, type));
+    Expr *index =
+        binary_expr(&b, OP_MUL, plus(&b, rows, tile->low[ROWS]), pitch_expr(&b, first, type));
     index = binary_expr(&b, OP_ADD, binary_expr(&b, OP_ADD, origin, index),
                         cast_expr(&b, type, reach.left));
     Expr *off_chip =

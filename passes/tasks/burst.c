@@ -5,6 +5,7 @@
 #include "ir/query.h"
 #include "passes/analysis/affine.h"
 #include "passes/analysis/uses.h"
+#include "passes/analysis/wraps.h"
 #include "passes/finish/finish.h"
 #include "passes/tasks/tasks.h"
 
@@ -13,6 +14,7 @@
 typedef struct {
     Builder b;
     const Kernel *kernel;
+    const Map *naturals;
     Stmt *loop;
     Var *x;
     Map along_x; /* each private value that depends on x, in terms of x */
@@ -116,16 +118,10 @@ static void check_size(const Burst *burst, const Var *slots) {
     }
 }
 
-static bool steps_by_one(const Burst *burst, Expr *index) {
-    Affine form = affine_of(&burst->b, index, NULL);
-    int64_t stride;
-    return affine_stride(&form, burst->x, &stride) && stride == 1;
-}
-
 static bool is_contiguous(const Burst *burst, const Expr *element) {
     return element->kind == EXPR_INDEX && !element->is_volatile &&
            !expr_mentions(element->index.base, burst->x) &&
-           steps_by_one(burst, element->index.index);
+           affine_steps_by_one(&burst->b, element->index.index, burst->x);
 }
 
 static bool is_on_chip(const Expr *element) {
@@ -151,7 +147,7 @@ static bool clip(const Burst *burst, Expr *guard, Expr **row_condition, Expr **c
     if (guard->binary.op == OP_LOGICAL_AND)
         return clip(burst, left, row_condition, count) && clip(burst, right, row_condition, count);
     if (guard->binary.op != OP_LT || left->type->kind != TYPE_INT ||
-        expr_mentions(right, burst->x) || !rises_by_one(b, left, burst->x))
+        expr_mentions(right, burst->x) || !rises_by_one(b, left, burst->x, burst->naturals))
         return false;
     Expr *first = at_first_thread(burst, left);
     Type *distance = type_integer(&b->module->types, left->type->size, false);
@@ -217,10 +213,12 @@ static Expr *thread_count(const Burst *burst, const Var *slots) {
     return expr_is_int(size, burst->kernel->bound.extent[0]) ? threads : min_expr(b, size, threads);
 }
 
-static bool form_burst(const Builder *b, Stmt *loop, void *kernel) {
+static bool form_burst(const Builder *b, Stmt *loop, void *context) {
     if (loop->kind != STMT_THREADS || !loop->threads.is_burst)
         return false;
-    Burst burst = {*b, kernel, loop, b->module->thread_index[0], {b->module->arena}};
+    const Burst *common = context;
+    Burst burst = {
+        *b, common->kernel, common->naturals, loop, b->module->thread_index[0], {b->module->arena}};
     const Var *slots = slots_used(&burst);
     Stmt *rest = skip_definitions(&burst, loop->body.first);
     unsigned errors = b->module->diag->errors;
@@ -241,7 +239,9 @@ static bool form_burst(const Builder *b, Stmt *loop, void *kernel) {
 
 void form_bursts(Module *module, Kernel *kernel, const PassOptions *options) {
     (void)options;
-    expand_stmts(module, &kernel->function->body, form_burst, kernel);
+    Map naturals = find_naturals(module->arena, kernel->function->body);
+    expand_stmts(module, &kernel->function->body, form_burst,
+                 &(Burst){.kernel = kernel, &naturals});
     flatten_scopes(module, &kernel->function->body);
     remove_dead_code(module, &kernel->function->body);
 }
