@@ -5,7 +5,9 @@ _cudac2c() {
     case $previous in
     --target)
         case ${COMP_WORDS[1]} in
-        run | cc) choices='cpu hls simt reference' ;;
+        run) choices='cpu hls simt reference all' ;;
+        cc) choices='cpu hls simt reference all any' ;;
+        report) choices='hls cpu' ;;
         verify) choices='hls cpu simt all' ;;
         *) choices='hls cpu simt' ;;
         esac

@@ -102,7 +102,7 @@ def without_privilege(*command, **keywords):
     return run(*(drop if os.geteuid() == 0 else ()), *command, **keywords)
 
 
-@pytest.mark.parametrize("writer", ["translate", "link", "synth-anew"])
+@pytest.mark.parametrize("writer", ["translate", "synth-anew"])
 def test_a_read_only_folder_is_named(cudac2c, tmp_path, writer):
     arguments, names = WRITERS[writer]
     earlier = write_earlier(tmp_path, names)

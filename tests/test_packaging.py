@@ -89,6 +89,8 @@ def test_man_page_matches_the_help(installed):
         ("ver", "verify"),
         ("k.cu --sha", "--shared-bytes"),
         ("verify --target a", "all"),
+        ("cc --target a", "all any"),
+        ("synth --device u25", "u250"),
         ("k.cu --dump-after seri", "serialize"),
     ],
 )

@@ -13,8 +13,9 @@ def fenced(language):
 
 
 def test_the_example_is_current(cudac2c, tmp_path):
-    (tmp_path / "reverse.cu").write_text(fenced("cuda"))
-    result = cudac2c("reverse.cu")
+    source = ROOT / "examples" / "reverse.cu"
+    assert source.read_text() == fenced("cuda")
+    result = cudac2c(source)
     assert result.returncode == 0, str(result)
     output = (tmp_path / "reverse.c").read_text()
     for part in ELISION.split(fenced("c")):

@@ -18,7 +18,7 @@ static const char USAGE[] =
     "Translates FILE's kernels to C with FCUDA's calling conventions, and writes\n"
     "fcuda_output/NAME beside FILE.\n"
     "\n"
-    "  -preproc-options \"FLAGS\"  -I, -D, -U, -include and -std= flags for FILE\n"
+    "  -preproc-options \"FLAGS\"  -I, -D, -U, -include, -isystem and -std= flags for FILE\n"
     "  -param_core               one function per kernel, which takes num_cores and core_id;\n"
     "                            without it, a function KERNEL_core<c> for each core\n"
     "  -wrapper                  also the wrappers fcuda<i> and fcuda; implies "
