@@ -24,6 +24,9 @@ TOO_MUCH = {
         ),
     ),
     "nested very deeply": kernel("*o = " + "~" * 400_000 + "n;"),
+    "use a value from 1 to 1024": kernel(
+        "#pragma FCUDA COMPUTE begin name=a unroll=1025\n*o = n;\n#pragma FCUDA end"
+    ),
     "1073741824 bytes of shared memory": kernel("__shared__ int s[1 << 28]; *o = s[n];"),
     "of constant memory, but the limit is 64 MiB": kernel(
         "*o = c[n];", "__constant__ int c[1 << 25];"
@@ -38,6 +41,13 @@ def test_limit(cudac2c, tmp_path, message):
     result = cudac2c("k.cu", "--target", "cpu")
     assert result.returncode == 1 and message in result.stderr, str(result)
     assert os.listdir(tmp_path) == ["k.cu"]
+
+
+def test_a_huge_unroll_count_is_only_passed_on(cudac2c, tmp_path):
+    loop = "#pragma unroll 1000000000\nfor (int i = 0; i < 2000000000; i++) *o ^= i * n;"
+    (tmp_path / "k.cu").write_text(kernel(loop))
+    assert cudac2c("k.cu").returncode == 0
+    assert "unroll factor=1000000000" in (tmp_path / "k.c").read_text()
 
 
 def test_a_huge_file_is_not_read(cudac2c, fcuda, tmp_path):
