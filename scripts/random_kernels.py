@@ -13,11 +13,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from kernel_generator import Kernel, program, random_kernel
+from array_kernels import ArrayKernels
+from control_kernels import ControlKernels
+from kernel_text import Kernel, program
 
 BATCH = 32
 HANG_SECONDS = 900
 NAMED_KERNEL = re.compile(r"error: kernel 'k(\d+)'")
+
+
+def random_kernel(seed: int) -> Kernel:
+    return (ArrayKernels(seed) if seed % 2 else ControlKernels(seed)).kernel()
 
 
 @dataclass(frozen=True)

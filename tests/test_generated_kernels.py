@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from kernel_generator import Node, random_kernel, statement
-from random_kernels import Judge, shrink
+from kernel_text import Node, statement
+from random_kernels import Judge, random_kernel, shrink
 
 BATCH = [random_kernel(seed) for seed in range(12)]
 

@@ -1,4 +1,4 @@
-"""Seeded CUDA kernels that have one right result, and the programs that launch them.
+"""Seeded CUDA kernels with tangled control flow, which have one right result.
 
 They are free of races by construction. A thread writes only cells of its own, and reads the cells
 of others only between two barriers that enclose no write. Arithmetic is unsigned or exact, and
@@ -7,9 +7,10 @@ atomics commute. Every simplification that a node offers keeps all of that true.
 
 from __future__ import annotations
 
-import random
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+
+from kernel_text import Generator, Kernel, Node, statement
 
 SHAPES = [
     (7, 3, 2),
@@ -37,9 +38,7 @@ OWN_MEMORY = ["own[me][0]", "own[me][u1 % 2]", "a[mine]", "b[mine]", "a[CELLS + 
 TWINS = [("a[mine]", "b[mine]"), ("b[mine]", "a[mine]"), ("own[me][1]", "*p"), ("*p", "a[mine]")]
 POINTERS = ["&v2", "&row[1]", "&own[me][1]", "&a[mine]", "&b[CELLS + mine]", "&item.word"]
 
-HEADER = """\
-#include <stdio.h>
-
+SUPPORT = """\
 enum { MAX_THREADS = 81, CELLS = 4 * MAX_THREADS, INPUTS = 2 * CELLS, TABLE = 50 };
 struct Item { unsigned word; short half; unsigned char bytes[2]; };
 
@@ -59,9 +58,28 @@ static __device__ unsigned neighbour(unsigned (*own)[2], unsigned which) {
     __syncthreads();
     return value;
 }
+template <int ROUNDS> static __device__ unsigned passed_round(unsigned *cells, unsigned me,
+                                                              unsigned threads, unsigned most) {
+    unsigned total = 0;
+    for (int round = 1; round <= ROUNDS; round++) {
+        __syncthreads();
+        total += cells[2 * ((me + round) % threads) + 1];
+        __syncthreads();
+        if (round > most) return total;
+        cells[2 * me + 1] ^= total;
+    }
+    return ~total;
+}
+template <class F> static __device__ void twice(F step) { step(1u), step(2u); }
 static unsigned *input, *cells, *totals;
 static void refill(void) {
     cudaDeviceSynchronize();
+    if (!input) {
+        cudaMallocManaged(&input, INPUTS * sizeof *input);
+        cudaMallocManaged(&cells, 4 * CELLS * sizeof *cells);
+        cudaMallocManaged(&totals, 4 * sizeof *totals);
+    }
+    for (unsigned i = 0; i < 4; i++) totals[i] = 0;
     for (unsigned i = 0; i < INPUTS; i++) input[i] = i < CELLS ? i * 2654435761u >> 7 : 0;
     for (unsigned i = 0; i < 4 * CELLS; i++) cells[i] = i * 31;
 }
@@ -88,43 +106,6 @@ b[CELLS + mine] ^= u0 + 3 * u1 + 5 * u2 + 7 * v0 + 9 * v1 + v2 + row[0] * row[1]
 
 
 @dataclass(frozen=True)
-class Node:
-    """Text with parts. It may become `fallback`, or any of its parts that `keeps` numbers."""
-
-    parts: tuple[Node | str, ...]
-    fallback: str | None = None
-    keeps: tuple[int, ...] = ()
-
-    def __str__(self) -> str:
-        return "".join(map(str, self.parts))
-
-    def simplifications(self) -> Iterator[Node]:
-        """Each tree that one step makes smaller."""
-        if self.fallback is not None and str(self) != self.fallback:
-            yield Node((self.fallback,))
-        for index in self.keeps:
-            yield Node((self.parts[index],))
-        for index, part in enumerate(self.parts):
-            for simpler in part.simplifications() if isinstance(part, Node) else ():
-                yield replace(self, parts=(*self.parts[:index], simpler, *self.parts[index + 1 :]))
-
-
-def statement(*parts: Node | str, keeps: tuple[int, ...] = ()) -> Node:
-    return Node((*parts, "\n"), "", keeps)
-
-
-@dataclass(frozen=True)
-class Kernel:
-    pragmas: str
-    body: Node
-    launch: str  # from the chevrons on
-
-    def definition(self, name: str) -> str:
-        head = f"{self.pragmas}__global__ void {name}({PARAMETERS})"
-        return f"{head} {{\n{PROLOGUE}{self.body}{EPILOGUE}}}\n"
-
-
-@dataclass(frozen=True)
 class Place:
     depth: int = 0
     together: bool = True  # all running threads get here together, so a barrier is allowed
@@ -134,23 +115,14 @@ class Place:
     counters: tuple[str, ...] = ()  # of the enclosing loops that all threads share
 
 
-class Generator:
+class ControlKernels(Generator):
     """Threads always agree on the u variables. Adding `zero` hides that from the translator."""
 
     def __init__(self, seed: int) -> None:
-        self.random = random.Random(seed)
-        self.pick = self.random.choice
-        self.names = 0
+        super().__init__(seed)
         self.uses_warps = self.chance(0.3)  # a lane that has left has no value to give
         self.uses_atomics = self.chance(0.25)
         self.tuning = f"unroll={self.pick('1234')} cores={self.pick('123')}" * self.chance(0.3)
-
-    def chance(self, probability: float) -> bool:
-        return self.random.random() < probability
-
-    def fresh(self, stem: str) -> str:
-        self.names += 1
-        return f"{stem}{self.names}"
 
     def leaf(self, place: Place, uniform: bool) -> str:
         small = self.random.randrange(1, 9)
@@ -196,15 +168,16 @@ class Generator:
         return Node(("{\n", *(self.statement(inner) for _ in range(count)), "}\n"))
 
     def statement(self, place: Place) -> Node:
-        kinds: list[Callable[[Place], Node]] = [self.call, self.point]
+        kinds: list[Callable[[Place], Node]] = [self.call, self.point, self.effect]
         kinds += [self.assignment] * 4
         if not place.is_reading:
-            kinds += [self.store] * 2 + [self.sum] + [self.atomic] * self.uses_atomics
+            kinds += [self.store] * 2 + [self.sum, self.pun] + [self.atomic] * self.uses_atomics
         if not self.uses_warps:
             kinds += [self.leave]
         if place.may_jump:
             kinds += [self.jump] * 5
         if place.together:
+            kinds += [self.rounds] * (not place.is_reading)
             kinds += [self.exchange] * 2 + [self.warp_operation] * 3 * self.uses_warps
         if place.depth < 3:
             kinds += [self.branch] * 2 + [self.loop] * 2 + [self.switch, self.skip]
@@ -233,6 +206,30 @@ class Generator:
         return statement(
             self.pick(["item = turned(item);", "bump(v0, &item);", "bump(v1, &item);"])
         )
+
+    def effect(self, place: Place) -> Node:
+        """Side effects within an expression, in an order that C++17 fixes."""
+        start, middle, end = self.pick(
+            [
+                ("v0 += ", " ? v1++ : (row[1] ^= ", ");"),
+                ("if (", " && (v2 += ", ") % 2 || ++row[2] % 3) v1--;"),
+                ("(", " ? v0 : row[u0 % 3]) += ", ";"),
+                ("for (int k = 0; k++ < 3 && (v1 += k, ", "); ) v0 ^= ", ";"),
+                ("twice([&](unsigned k) { if (", ") return; item.half += k * ", "; });"),
+            ]
+        )
+        return statement(start, self.condition(place, False), middle, self.value(place), end)
+
+    def pun(self, place: Place) -> Node:
+        start = self.pick(["own[me]", "&a[mine]", "row", "p", "&item"])
+        byte = f"((unsigned char *){start})[{self.pick(['1', 'v1 % 4', 'u1 % 4'])}]"
+        if self.chance(0.5):
+            return statement(f"v0 += {byte};")
+        return statement(f"{byte} ^= ", self.value(place), ";")
+
+    def rounds(self, place: Place) -> Node:
+        call = f"v0 += passed_round<{self.pick('13')}>(own[0], me, threads, "
+        return statement(call, self.value(place, True), " % 4);")
 
     def point(self, place: Place) -> Node:
         choices = f" ? {self.pick(POINTERS)} : {self.pick(POINTERS)};"
@@ -265,6 +262,8 @@ class Generator:
                 ("__shfl_sync(warp, ", ", 0, 8)"),
                 ("__shfl_up_sync(warp, ", f", {self.pick('125')})"),
                 ("__shfl_up_sync(warp, ", ", 1, 16)"),
+                ("__shfl_xor_sync(warp, ", f", lanes % 4 ? 0 : {self.pick('123')})"),
+                ("__shfl_down_sync(warp, ", ", lanes % 8 ? 0 : 3, 8)"),
                 ("__ballot_sync(warp, ", " % 2)"),
                 ("__any_sync(warp, ", " % 16 == 0)"),
                 ("__all_sync(warp, ", " % 16)"),
@@ -320,26 +319,8 @@ class Generator:
         pragmas = f"#pragma FCUDA COREINFO pipeline={self.pick(['yes', 'no'])}\n"
         body = Node(tuple(self.statement(Place()) for _ in range(self.random.randrange(2, 6))))
         grid, b = self.pick([(2, 2), (3, 1), (1, 1)]), self.pick(["cells", "cells + 2 * CELLS"])
-        arguments = f"input, cells, {b}, totals, {self.random.randrange(200)}, item"
-        launch = f"<<<dim3{grid}, dim3{self.pick(SHAPES)}>>>({arguments})"
-        return Kernel(pragmas * bool(self.tuning), body, launch)
-
-
-def random_kernel(seed: int) -> Kernel:
-    return Generator(seed).kernel()
-
-
-def program(kernels: Sequence[Kernel]) -> str:
-    """A whole program for `cudac2c verify`, whose kernels are named k0, k1 and so on."""
-    definitions = "".join(kernel.definition(f"k{i}") for i, kernel in enumerate(kernels))
-    launches = "".join(f"    refill();\n    k{i}{k.launch};\n" for i, k in enumerate(kernels))
-    return f"""{HEADER}{definitions}
-int main(void) {{
-    Item item = {{9, -4, {{200, 3}}}};
-    cudaMallocManaged(&input, INPUTS * sizeof *input);
-    cudaMallocManaged(&cells, 4 * CELLS * sizeof *cells);
-    cudaMallocManaged(&totals, 4 * sizeof *totals);
-    cudaMemset(totals, 0, 4 * sizeof *totals);
-{launches}    return cudaDeviceSynchronize() != cudaSuccess;
-}}
-"""
+        item = "Item{9, -4, {200, 3}}"
+        arguments = f"input, cells, {b}, totals, {self.random.randrange(200)}, {item}"
+        launch = f"refill(); @<<<dim3{grid}, dim3{self.pick(SHAPES)}>>>({arguments});"
+        start = f"{pragmas * bool(self.tuning)}__global__ void @({PARAMETERS}) {{\n{PROLOGUE}"
+        return Kernel(SUPPORT, start, body, EPILOGUE + "}\n", launch)
