@@ -121,6 +121,9 @@ static Status compile_generated(Build *build, BuildTarget target, const char *te
     /* The reference calls the C library's math, whose last bit libmvec's may not share. */
     if (build->verifies)
         ADD_WORDS(&command, "-DCUDAC2C_SCALAR_MATH");
+    /* A fresh buffer in hardware is not the last one again, as it would be on the stack. */
+    if (build->verifies && target == BUILD_HLS)
+        ADD_WORDS(&command, "-ftrivial-auto-var-init=pattern");
     add_processor_flags(&command, build, target);
     add_vector(&command, build->kernel_flags);
     ADD_WORDS(&command, "-c", source, "-o", object);

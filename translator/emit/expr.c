@@ -192,6 +192,16 @@ static Code infix(Emitter *em, BinaryOp op, Code left, Code right) {
                   binds};
 }
 
+/* A pointer that is about to move. One into a row may go on into the next, but C compilers take
+ * `a[0][i]` and `a[0] + i` to stay in the row. */
+static Code moving(Emitter *em, Expr *pointer) {
+    Expr *first = pointer->kind == EXPR_ADDRESS ? pointer->unary.operand : pointer;
+    bool is_in_row = first != pointer && first->kind == EXPR_INDEX &&
+                     first->index.base->kind == EXPR_INDEX &&
+                     first->index.base->type->kind == TYPE_ARRAY;
+    return is_in_row ? prefixed(em, "&", place(em, first)) : exact(em, pointer);
+}
+
 static Code binary(Emitter *em, Expr *expr) {
     BinaryOp op = expr->binary.op;
     Expr *left = expr->binary.left, *right = expr->binary.right;
@@ -200,7 +210,7 @@ static Code binary(Emitter *em, Expr *expr) {
         codes[0] = condition(em, left);
         codes[1] = condition(em, right);
     } else if (OPERATORS[op].binds == BINDS_SHIFT || left->type->kind == TYPE_POINTER) {
-        codes[0] = left->type->kind == TYPE_POINTER ? exact(em, left) : alone(em, left);
+        codes[0] = left->type->kind == TYPE_POINTER ? moving(em, left) : alone(em, left);
         codes[1] = numeric(em, right);
     } else {
         balance(em, left, right, OPERATORS[op].binds == BINDS_COMPARISON, codes);
@@ -276,8 +286,8 @@ static Code base_of(Emitter *em, Expr *base) {
         return place(em, base);
     bool is_punned = set_has(&em->punned, type_innermost(base->type->element));
     if (base->kind == EXPR_INT || (is_punned && !may_alias_already(base)))
-        return cast_to(em, base->type, exact(em, base));
-    return exact(em, base);
+        return cast_to(em, base->type, moving(em, base));
+    return moving(em, base);
 }
 
 static bool is_dereference(const Emitter *em, const Expr *expr) {
