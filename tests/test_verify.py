@@ -115,6 +115,16 @@ def test_endings(cudac2c, how, options, verdict, phrase):
     assert_verdict(result, verdict, phrase)
 
 
+def test_a_hang_names_the_fault_that_came_before_it(cudac2c, tmp_path):
+    (tmp_path / "seek.cu").write_text(
+        "__global__ void seek(int *p) {\n    *p = p[4];\n    while (*p != 7)\n        *p ^= 1;\n}\n"
+        "int main() { int *p; cudaMalloc(&p, 16); seek<<<1, 1>>>(p); }\n"
+    )
+    result = cudac2c("verify", "seek.cu", env={"CUDAC2C_TIMEOUT": "0.5"})
+    assert_verdict(result, "FAILED", "hangs on the reference")
+    assert "seek.cu:2: note: an out-of-bounds access" in result.stderr
+
+
 def test_sound_passes_are_accepted(cudac2c):
     assert_verdict(verify(cudac2c, "rotate.cu"), "PASSED")
 

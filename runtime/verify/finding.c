@@ -53,6 +53,8 @@ static ThreadName name_running_thread(void) {
 
 void cudac2c_found_race(const Race *race) {
     FindingKind kind = race->is_same_value ? FOUND_SAME_VALUE : FOUND_RACE;
+    if (kind == FOUND_RACE && !race->site->precedes_atomic && !race->earlier_site->precedes_atomic)
+        cudac2c_note_suspect(race->site, "a data race");
     if (!is_pending(kind, race->site, race->earlier_site))
         append(&pending, &(Finding){kind, race->site, race->earlier_site, name_running_thread(),
                                     name_thread(race->earlier.epoch, race->earlier.thread),
@@ -76,6 +78,7 @@ void cudac2c_found_stray_access(const Site *site, const void *address, size_t si
     endangers_target |= site->is_write || !near || offset < -SAFE_OVERRUN ||
                         offset + (ptrdiff_t)size > (ptrdiff_t)near->size + SAFE_OVERRUN;
     FindingKind kind = is_freed ? FOUND_FREED : FOUND_STRAY;
+    cudac2c_note_suspect(site, is_freed ? "a use of freed memory" : "an out-of-bounds access");
     if (!is_pending(kind, site, NULL))
         append(&pending, &(Finding){kind, site, NULL, name_running_thread(),
                                     .object = near ? *near : (Watch){0}, offset, size});

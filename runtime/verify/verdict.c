@@ -24,6 +24,7 @@ typedef struct {
     uint64_t launches, failed_launches, warnings, exempt_bytes;
     char kernel[256]; /* empty between launches */
     char failure[1024];
+    char suspect[512]; /* a fault that the running reference has met, and not yet reported */
     uint64_t failure_launch;
     bool is_on_target;
     volatile uint64_t progress;
@@ -71,8 +72,15 @@ void cudac2c_begin_run(bool is_target) {
 
 void cudac2c_end_run(void) {
     score->patience = 0;
+    score->suspect[0] = '\0';
     if (!score->is_on_target)
         reference_seconds = seconds_on(CLOCK_MONOTONIC) - reference_start;
+}
+
+void cudac2c_note_suspect(const Site *site, const char *fault) {
+    if (!score->suspect[0])
+        snprintf(score->suspect, sizeof score->suspect, "%s:%u: note: %s here came first",
+                 site->file, site->line, fault);
 }
 
 static void append_to_failure(const char *format, va_list args) {
@@ -182,6 +190,8 @@ static int wait_for(pid_t program, const sigset_t *signals) {
 static void judge_ending(int status) {
     bool is_in_launch = score->kernel[0] != '\0';
     score->failed_launches += is_in_launch;
+    if (score->suspect[0])
+        fprintf(stderr, "%s, and may be why the launch did not end\n", score->suspect);
     if (WIFSIGNALED(status) && is_in_launch)
         cudac2c_record_failure("it crashed on %s (%s)", running_side(),
                                strsignal(WTERMSIG(status)));

@@ -17,6 +17,8 @@ void cudac2c_end_launch(bool has_failed, size_t exempt_bytes);
 void cudac2c_begin_run(bool is_target);
 void cudac2c_note_progress(void);
 void cudac2c_end_run(void);
+/* Findings are printed when a run ends. If it never does, the watcher names the first of these. */
+void cudac2c_note_suspect(const Site *site, const char *fault);
 
 /* Prints a message about the current launch. `site` may be NULL. */
 typedef void Reporter(const Site *site, const char *format, ...) VERDICT_FORMAT(2);
