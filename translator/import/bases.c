@@ -76,14 +76,30 @@ static const char *printed_base(Arena *arena, CXCursor declaration, size_t posit
     return NULL;
 }
 
+/* A base is printed with its default template arguments, which a type's spelling leaves out. */
+static const char *name_with_defaults(Importer *im, CXCursor declaration) {
+    const char *name = cursor_name(im->arena, declaration);
+    const char *head = printed_declaration(im->arena, declaration, PRINT_LOCATED_HEAD);
+    const char *start = strstr(head, arena_printf(im->arena, " %s<", name));
+    if (!start)
+        return "";
+    const char *end = skip_group(start + 1 + strlen(name));
+    return comparable_name(im, arena_strndup(im->arena, start, (size_t)(end - start)));
+}
+
+static bool has_comparable_name(Importer *im, CXCursor declaration, const char *name) {
+    return starts_with(name, comparable_name(im, cursor_name(im->arena, declaration))) &&
+           (same_text(name, comparable_name(im, type_spelling(im->arena, type_of(declaration)))) ||
+            same_text(name, name_with_defaults(im, declaration)));
+}
+
 /* The null cursor unless exactly one class has the name. */
 static CXCursor class_named(Importer *im, CXCursor near, const char *text) {
     const char *name = comparable_name(im, text);
     CursorVector classes = unit_of(im, near)->classes;
     CXCursor found = clang_getNullCursor();
     for (size_t i = 0; i < classes.count; i++) {
-        if (!starts_with(name, comparable_name(im, cursor_name(im->arena, classes.at[i]))) ||
-            !same_text(name, comparable_name(im, type_spelling(im->arena, type_of(classes.at[i])))))
+        if (!has_comparable_name(im, classes.at[i], name))
             continue;
         if (is_present(found))
             return clang_getNullCursor();

@@ -180,7 +180,29 @@ BOTH void ranges(Seen *seen, int n) {
         SEE(x);
 }
 
+// The base's last argument is its default, and a class of the same size might stand between them.
+template <class T, class Index = long>
+struct Strided {
+    T first;
+    Index step;
+    BOTH Strided(T first, Index step) : first(first), step(step) {}
+};
+template <class T, class Index = long>
+struct Walk : Strided<T, Index> {
+    BOTH Walk(T first, Index step) : Strided<T, Index>(first, step + 1) {}
+    BOTH T at(int i) const {
+        return this->first + i * this->step;
+    }
+};
+
+BOTH void default_arguments(Seen *seen, int n) {
+    SEE(Walk<int>(n, 2).at(3));
+    SEE(Walk<float>(0.5f, n).at(2));
+    SEE((Walk<int, short>(1, n).at(4)));
+}
+
 BOTH void all(Seen *seen, int n) {
+    default_arguments(seen, n);
     templates(seen, n);
     lambdas(seen, n);
     ranges(seen, n);
