@@ -9,7 +9,10 @@ enum { CUDA_MAX_THREADS = 1024, CUDA_MAX_BLOCK_Z = 64, CUDA_DEFAULT_SHARED_BYTES
 typedef struct Kernel Kernel;
 
 typedef struct {
-    const char *name, *before, *after; /* typedef BEFORE NAME AFTER; */
+    const char *name, *before, *after; /* of an arithmetic type: typedef BEFORE NAME AFTER; */
+    Type *type;                        /* of any other, which may need a header or a definition */
+    bool is_const;
+    size_t includes_before; /* how many of the file's #include lines it must follow */
 } Typedef;
 
 typedef enum {
@@ -162,7 +165,7 @@ typedef struct {
     Types types;
     const char *source;
     StringVector includes;       /* the source's own #include lines, as written */
-    VECTOR(Typedef) typedefs;    /* and its names for arithmetic types, for `fcuda` */
+    VECTOR(Typedef) typedefs;    /* and its names for types, for `fcuda` */
     StringVector dependencies;   /* every file that was read */
     StringVector implied_macros; /* -D flags for names that FCUDA defines, if the code uses them */
     bool lacks_device_marks;     /* it is FCUDA's dialect, and not valid CUDA as it stands */

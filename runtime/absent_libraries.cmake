@@ -1,17 +1,24 @@
-# Headers of libraries that cudac2c cannot supply. Including one is an error that names the library.
+# Headers of libraries that cudac2c cannot supply. Many CUDA files include one and use nothing of it,
+# so there it is empty and warns. Elsewhere it stops the compiler with an error that names the library.
 set(absent ${PROJECT_BINARY_DIR}/${home}/absent)
 
 function(cudac2c_absent_library name remedy)
+  set(message "\"cudac2c does not support ${name}: ${remedy}\"")
+  set(text "#error ${message}\n#include <${name} is absent>\n")
+  if(NOT name STREQUAL NoCL)
+    set(is_cuda "defined(__CUDA__) || defined(__CUDAC2C_TRANSLATE__)")
+    set(text "#if ${is_cuda}\n#warning ${message}\n#else\n${text}#endif\n")
+  endif()
   foreach(header ${ARGN})
-    file(CONFIGURE OUTPUT ${absent}/${header} CONTENT
-         "#error \"cudac2c does not support ${name}: ${remedy}\"\n#include <${name} is absent>\n")
+    file(CONFIGURE OUTPUT ${absent}/${header} CONTENT "${text}")
   endforeach()
 endfunction()
 
 set(closed "it is a closed library, so write the kernels that it stands for")
-cudac2c_absent_library(cuBLAS "${closed}" cublas.h cublas_v2.h cublasLt.h cublasXt.h)
+cudac2c_absent_library(cuBLAS "${closed}" cublas.h cublas_api.h cublas_v2.h cublasLt.h cublasXt.h)
 cudac2c_absent_library(cuFFT "${closed}" cufft.h cufftw.h cufftXt.h)
-cudac2c_absent_library(cuRAND "${closed}" curand.h curand_kernel.h)
+cudac2c_absent_library(cuRAND "${closed}" curand.h curand_kernel.h curand_mtgp32_host.h
+  curand_normal.h curand_uniform.h)
 cudac2c_absent_library(cuSPARSE "${closed}" cusparse.h cusparse_v2.h)
 cudac2c_absent_library(cuSOLVER "${closed}" cusolverDn.h cusolverRf.h cusolverSp.h)
 cudac2c_absent_library(cuDNN "${closed}" cudnn.h)
@@ -23,7 +30,6 @@ cudac2c_absent_library(NVML "there is no GPU to manage" nvml.h)
 cudac2c_absent_library(NVRTC "put the kernels in a .cu file" nvrtc.h)
 cudac2c_absent_library(libcu++ "use CUDA's atomic functions and __syncthreads"
   cuda/atomic cuda/barrier cuda/pipeline cuda/std/atomic cuda/std/type_traits)
-cudac2c_absent_library(CUB "write the kernels that it stands for" cub/cub.cuh)
 set(thrust adjacent_difference binary_search copy count device_free device_malloc device_ptr
   device_vector execution_policy extrema fill find for_each functional gather generate host_vector
   inner_product iterator/constant_iterator iterator/counting_iterator iterator/transform_iterator
@@ -31,5 +37,15 @@ set(thrust adjacent_difference binary_search copy count device_free device_mallo
   tuple unique version)
 list(TRANSFORM thrust REPLACE ".+" "thrust/\\0.h")
 cudac2c_absent_library(Thrust "write the kernels that it stands for" ${thrust})
+
+# Parts of CUDA's runtime header that programs name. An installed toolkit must not supply them.
+foreach(part common_functions cuda_surface_types device_double_functions device_types host_config
+    sm_11_atomic_functions sm_12_atomic_functions sm_13_double_functions sm_20_atomic_functions
+    sm_20_intrinsics sm_30_intrinsics sm_32_atomic_functions sm_32_intrinsics sm_35_atomic_functions
+    sm_35_intrinsics sm_60_atomic_functions sm_61_intrinsics surface_functions
+    surface_indirect_functions texture_indirect_functions crt/device_functions crt/host_defines
+    crt/math_functions)
+  file(CONFIGURE OUTPUT ${absent}/${part}.h CONTENT "#include <cuda_runtime.h>\n")
+endforeach()
 
 install(DIRECTORY ${absent} DESTINATION ${home})

@@ -226,3 +226,11 @@ def test_a_program_includes_a_kernel_file_in_fcudas_dialect(cudac2c, tmp_path, c
     result = cudac2c(*command, "host.cu")
     assert_passed(result)
     assert result.stdout.startswith("PASSED\n")
+
+
+def test_dash_cuda_writes_the_preprocessed_source(cudac2c, tmp_path):
+    (tmp_path / "k.cu").write_text("__global__ void k(int *p) { *p = VALUE; }\n")
+    result = cudac2c("cc", "-cuda", "k.cu", "-DVALUE=41")
+    assert result.returncode == 0, str(result)
+    assert "is still CUDA" in result.stderr
+    assert "*p = 41;" in (tmp_path / "k.cu.cpp.ii").read_text()

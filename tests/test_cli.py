@@ -153,8 +153,10 @@ def test_make_reads_the_dependencies(cudac2c, tmp_path):
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("#include <cublas_v2.h>", "does not support cuBLAS"),
-        ("#include <thrust/sort.h>", "does not support Thrust"),
+        ("#include <cublas_v2.h>\ncublasHandle_t h;", "warning: cudac2c does not support cuBLAS"),
+        ("#include <thrust/sort.h>\nusing thrust::sort;", "does not support Thrust"),
+        ("#include <thrust/complex.h>", "does not support Thrust"),
+        ("#include <cub/cub.cuh>\ncub::DeviceScan scan;", "CUB's device-wide algorithms"),
         ('#include "absent.h"', "'absent.h' file not found"),
         ("int main() { cuInit(0); }", "does not support the driver API"),
     ],
@@ -165,6 +167,7 @@ def test_what_is_absent_is_named(cudac2c, tmp_path, line, message):
     assert result.returncode == 1, str(result)
     assert message in result.stderr, str(result)
     assert "undefined reference" not in result.stderr
+    assert ("with -I" in result.stderr) == ("absent.h" in line)
 
 
 def test_run_passes_on_arguments_and_status_from_a_moved_prefix(cudac2c, tmp_path):

@@ -368,14 +368,43 @@ def test_wrong_usage(fcuda, tmp_path, arguments):
 
 
 def test_typedefs_stay_for_headers_and_hosts(fcuda, prefix, tmp_path):
+    (tmp_path / "row.h").write_text("typedef struct { Cell cells[2]; Mode m; Flag f; } Row;\n")
     (tmp_path / "pair.h").write_text("typedef struct { Real low, high; } Pair;\n")
     (tmp_path / "k.cu").write_text(
         "typedef float Real;\ntypedef const Real *Rows[2];\ntypedef unsigned long long uint64_t;\n"
-        '#include "pair.h"\n__global__ void k(Pair *p, uint64_t n) { p[n].low = p->high; }\n'
+        '#include "pair.h"\n'
+        "typedef const Pair *Pairs;\ntypedef float4 Quad;\ntypedef float (*Line)[3];\n"
+        "typedef enum { OFF, ON } Mode;\ntypedef bool Flag;\ntypedef struct { Quad q; } Cell;\n"
+        "typedef struct link { struct link *next; Pair pair; } Link, *List;\n"
+        '#include "row.h"\n'
+        "__global__ void k(Pair *p, uint64_t n, Row *r, List l, Cell *c) {\n"
+        "    p[n].low = p->high + r->cells[1].q.y + l->pair.low + c->q.x;\n}\n"
     )
     assert fcuda("k.cu").returncode == 0
     host = '#include "fcuda_output/k.cu"\nRows rows;\nconst float **first = rows;\n'
+    host += (
+        "float sum(Pairs p, List l, Line m) { Link *n = l->next; return m[n == l][2] + p->low; }\n"
+    )
     (tmp_path / "host.c").write_text(host)
     flags = ("-Werror", "-fsyntax-only", "-I.", "-I", prefix / "include")
     result = run("gcc", *flags, "host.c", cwd=tmp_path)
     assert result.returncode == 0, str(result)
+
+
+def test_plain_translation_takes_the_dialect_beside_launches(cudac2c, fcuda, tmp_path):
+    """The unused header of a library that cudac2c lacks does no harm either."""
+    (tmp_path / "k.cu").write_text(
+        "#include <fcuda.h>\n#ifndef __FCUDA__\n#include <cublas_v2.h>\n#endif\n"
+        "int twice(int x) { return 2 * x; }\n"
+        "__global__ void k(int *p) { p[threadIdx.x] = twice(threadIdx.x); }\n"
+        "void launch(int *p) { k<<<1, 4>>>(p); }\n"
+    )
+    assert "cudac2c takes both" in fcuda("k.cu").stderr
+    result = cudac2c("k.cu")
+    assert result.returncode == 0, str(result)
+    (tmp_path / "host.c").write_text(
+        '#include "k.c"\nint main(void) {\n    int p[4];\n'
+        "    return k(p, (dim3){1, 1, 1}, (dim3){4, 1, 1}) || p[3] != 6;\n}\n"
+    )
+    assert run("gcc", "host.c", cwd=tmp_path).returncode == 0
+    assert run(tmp_path / "a.out").returncode == 0

@@ -77,3 +77,10 @@ def test_predefined_reductions(cudac2c):
 @pytest.mark.parametrize(("command", "target"), [("run", "all"), ("verify", "hls")])
 def test_reductions_with_own_operators(cudac2c, command, target):
     assert_passed(cudac2c(command, FOLDER / "own_operator.cu", "--target", target))
+
+
+def test_each_file_chooses_its_default_stream(cudac2c):
+    source = FOLDER / "default_stream.cu"
+    result = cudac2c("cc", "-c", source, "-o", "legacy.o")
+    assert result.returncode == 0, str(result)
+    assert_passed(run(build(cudac2c, source, "legacy.o", "--default-stream", "per-thread")))

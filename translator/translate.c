@@ -9,10 +9,16 @@
 bool translate(Arena *arena, Diagnostics *diag, const TranslateOptions *options,
                Translation *result) {
     unsigned earlier_errors = diag->errors;
-    *result = (Translation){0};
     Module *module = import_source(arena, diag, &options->import);
+    return translate_module(module, earlier_errors, options, result);
+}
+
+bool translate_module(Module *module, unsigned earlier_errors, const TranslateOptions *options,
+                      Translation *result) {
+    *result = (Translation){0};
     if (!module)
         return false;
+    Diagnostics *diag = module->diag;
     result->module = module;
     if (options->passes.dump_after && strcmp(options->passes.dump_after, "import") == 0)
         dump_module(options->passes.dump_stream, module);

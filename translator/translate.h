@@ -27,4 +27,8 @@ typedef struct Translation {
 bool translate(Arena *arena, Diagnostics *diag, const TranslateOptions *options,
                Translation *result);
 
+/* All that follows the import, before which there were `earlier_errors`. `module` may be NULL. */
+bool translate_module(Module *module, unsigned earlier_errors, const TranslateOptions *options,
+                      Translation *result);
+
 #endif

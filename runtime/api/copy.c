@@ -10,7 +10,7 @@
 /* A small copy from pageable memory takes its bytes along, and a larger one is awaited. */
 enum { MOST_STAGED_BYTES = 64 << 10 };
 
-/* The stream of the calls without "Async": the legacy one, and the host may have to wait. */
+/* The stream of the calls without "Async": stream 0, and the host may have to wait. */
 static struct CUstream_st synchronous;
 #define SYNCHRONOUS (&synchronous)
 

@@ -11,6 +11,7 @@ enum { LEAST_PRIORITY = 0, GREATEST_PRIORITY = 1 - URGENCIES };
 static struct CUstream_st legacy_streams[MAX_DEVICES];
 static _Thread_local struct CUstream_st thread_streams[MAX_DEVICES];
 static pthread_key_t thread_streams_key;
+static _Thread_local cudaStream_t stream_zero;
 
 static void close_thread_streams(void *streams) {
     cudac2c_lock();
@@ -30,8 +31,13 @@ static cudaStream_t default_stream(struct CUstream_st streams[MAX_DEVICES], Queu
     return &streams[device];
 }
 
+void cudac2c_set_default_stream(cudaStream_t stream) {
+    stream_zero = stream;
+}
+
 cudaError_t cudac2c_resolve_stream(cudaStream_t *stream) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
+    *stream = *stream ? *stream : stream_zero;
     if (!*stream || *stream == cudaStreamLegacy) {
         *stream = default_stream(legacy_streams, QUEUE_LEGACY);
     } else if (*stream == cudaStreamPerThread) {

@@ -12,6 +12,8 @@ struct CUstream_st {
     CaptureNumber capture; /* the last one that it joined */
 };
 
+/* What stream 0 stands for in this thread's calls; NULL for the legacy stream. */
+void cudac2c_set_default_stream(cudaStream_t stream);
 /* Checks a stream, and replaces a default one by the current device's. */
 cudaError_t cudac2c_resolve_stream(cudaStream_t *stream);
 /* Adds the work to the stream, or to the graph that it is capturing. */

@@ -18,6 +18,10 @@
 #endif
 
 #ifdef __CUDACC__
+/* Programs test for nvcc to decide whether to mark their functions __device__. */
+#ifndef __NVCC__
+#define __NVCC__ 1
+#endif
 #define __CUDACC_VER_MAJOR__ 11
 #define __CUDACC_VER_MINOR__ 8
 #define __CUDACC_VER_BUILD__ 0

@@ -10,6 +10,15 @@
 #include "driver_types.h"
 #include "texture_types.h"
 
+/* Under `--default-stream per-thread`, a call that can use stream 0 links to a twin of its own. */
+#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+#define CUDAC2C_PRAGMA(text) _Pragma(#text)
+#define CUDAC2C_STREAM_CALL(name, ...) CUDAC2C_PRAGMA(redefine_extname name name##_per_thread)
+CUDAC2C_STREAM_CALL(__cudaPushCallConfiguration, )
+#include "cudac2c/stream_calls.h"
+#undef CUDAC2C_PRAGMA
+#endif
+
 #ifdef __cplusplus
 #define CUDAC2C_OR(value) = value
 extern "C" {

@@ -69,6 +69,13 @@ static Status preprocess_source(Options *options, Input source) {
     Build *build = &options->build;
     Outputs outputs = {0};
     const char *mode = options->dependencies.mode, *output = options->output;
+    if (options->stop == STOP_AFTER_SOURCE_FILE) {
+        const char *name = arena_printf(build->arena, "%s.cpp.ii", base_name(source.text));
+        output = output ? output : in_output_folder(options, name);
+        warn_user("-cuda only preprocesses, so '%s' is still CUDA, which g++ cannot build\n"
+                  "note: for an object, use -c",
+                  output);
+    }
     const char *rules =
         with_extension(build->arena, output ? output : base_name(source.text), ".d");
     bool writes_both = mode && strchr(mode, 'D');

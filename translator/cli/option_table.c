@@ -411,6 +411,8 @@ APPLY(set_phase) {
     options->build.links_separately |= equals(name, "-dc");
     if (equals(name, "-E"))
         options->stop = STOP_AFTER_PREPROCESS;
+    else if (equals(name, "-cuda"))
+        options->stop = STOP_AFTER_SOURCE_FILE;
     else if (equals(name, "-dlink"))
         options->link = LINK_DEVICE_CODE;
     else if (equals(name, "-lib"))
@@ -422,12 +424,11 @@ APPLY(set_phase) {
     return STATUS_OK;
 }
 
-APPLY(refuse_host_source) {
-    (void)options, (void)value;
-    return fail(STATUS_USAGE,
-                "%s asks for rewritten host code, but cudac2c compiles that unchanged\n"
-                "note: use -c, and link the object with -L PREFIX/lib/cudac2c -lcudart",
-                name);
+APPLY(set_default_stream) {
+    if (equals(value, "per-thread"))
+        return add_preprocessor(options, "-D", "CUDA_API_PER_THREAD_DEFAULT_STREAM=1");
+    bool is_known = equals(value, "legacy") || equals(value, "null");
+    return is_known ? STATUS_OK : bad_value(name, value, "legacy or per-thread");
 }
 
 APPLY(refuse_gpu_output) {
@@ -543,13 +544,14 @@ static const Option OPTIONS[] = {
     {"-fopenmp", NO_VALUE, PROGRAMS, pass_to_host},
     {"-Xcompiler --compiler-options", VALUE, PROGRAMS, add_host_flags},
     {"-rdc --relocatable-device-code", VALUE, PROGRAMS, set_separate},
+    {"-default-stream --default-stream", VALUE, PROGRAMS, set_default_stream},
     {"-c --compile -dw --device-w", NO_VALUE, CC, set_phase},
     {"-dc --device-c", NO_VALUE, CC, set_phase},
     {"-dlink --device-link", NO_VALUE, CC, set_phase},
     {"-E --preprocess", NO_VALUE, CC, set_phase},
     {"-lib --lib", NO_VALUE, CC, set_phase},
     {"-shared --shared", NO_VALUE, CC, set_phase},
-    {"-cuda --cuda", NO_VALUE, CC, refuse_host_source},
+    {"-cuda --cuda", NO_VALUE, CC, set_phase},
     {"-ptx --ptx", NO_VALUE, CC, refuse_gpu_output},
     {"-cubin --cubin", NO_VALUE, CC, refuse_gpu_output},
     {"-fatbin --fatbin", NO_VALUE, CC, refuse_gpu_output},
@@ -562,7 +564,7 @@ static const Option OPTIONS[] = {
     {"-arch --gpu-architecture -code --gpu-code -gencode --generate-code -ccbin --compiler-bindir "
      "-Xptxas --ptxas-options -Xnvlink --nvlink-options -Xfatbin -Xcudafe -maxrregcount "
      "--maxrregcount -ftz --ftz -prec-div --prec-div -prec-sqrt --prec-sqrt -cudart "
-     "--cudart -cudadevrt --cudadevrt -default-stream --default-stream -t --threads -Werror "
+     "--cudart -cudadevrt --cudadevrt -t --threads -Werror "
      "--Werror -diag-suppress --diag-suppress -keep-dir --keep-dir --machine -dopt --dopt",
      VALUE, PROGRAMS, NULL},
     {"-G --device-debug -lineinfo --generate-line-info -m64 -keep "

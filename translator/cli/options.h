@@ -27,7 +27,12 @@ typedef struct {
     const char *stats_file; /* for JSON */
 } SimOptions;
 
-typedef enum { STOP_AFTER_LINK, STOP_AFTER_COMPILE, STOP_AFTER_PREPROCESS } Stop;
+typedef enum {
+    STOP_AFTER_LINK,
+    STOP_AFTER_COMPILE,
+    STOP_AFTER_PREPROCESS,
+    STOP_AFTER_SOURCE_FILE, /* -cuda */
+} Stop;
 
 typedef struct {
     CommandKind command;

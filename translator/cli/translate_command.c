@@ -83,7 +83,7 @@ int translate_command(Options *options) {
                                 .passes = build->passes};
     request.passes.target = pass_target(build->target);
     Translation result;
-    if (!translate(build->arena, build->diag, &request, &result))
+    if (!translate_module(import_any_dialect(build, &request.import), 0, &request, &result))
         return STATUS_REFUSED;
 
     StringVector read = result.module->dependencies;

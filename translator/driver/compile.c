@@ -65,13 +65,18 @@ static void show_log(Build *build, const Command *command) {
     fputs(log.bytes ? log.bytes : "", build->diag->stream);
 }
 
-/* For -rdc. If the file does not parse, the importer is better at saying which feature is why. */
+/* If the file does not parse, the importer is better at saying which feature is why. */
+static void show_host_messages(Build *build, const Unit *unit, const Command *host, Status status) {
+    if (status != STATUS_REFUSED || import_source(build->arena, build->diag, &unit->import))
+        show_log(build, host);
+}
+
+/* For -rdc. */
 static Status compile_host_side(Build *build, const Unit *unit, Command *host) {
     ADD_WORDS(host, "-Xclang", "-fgpu-rdc");
     host->log = scratch_file(build, ".log");
     Status status = run_tool(host);
-    if (status != STATUS_REFUSED || import_source(build->arena, build->diag, &unit->import))
-        show_log(build, host);
+    show_host_messages(build, unit, host, status);
     return status;
 }
 
@@ -94,7 +99,10 @@ static Status compile_both_sides(Build *build, Unit *unit, Command *host, String
         add_vector(host, needed.words);
         compiled = run_tool(host);
     }
-    show_log(build, host);
+    if (unit->target == BUILD_REFERENCE)
+        show_host_messages(build, unit, host, compiled);
+    else
+        show_log(build, host);
     TRY_STEP(compiled);
     return compile_unit(build, unit, &trial.translation, objects);
 }

@@ -106,7 +106,7 @@ static void insert_mark(Arena *arena, Copy *copy, Mark mark) {
 
 static MarkVector find_marks(Build *build, const char *source, StringVector flags) {
     Command command = host_command(build, (Input){source, INPUT_CUDA});
-    command.log = scratch_file(build, ".log");
+    command.log = memory_file(build->arena, "");
     add_vector(&command, flags);
     ADD_WORDS(&command, "--cuda-device-only", "-fsyntax-only", "-w", "-ferror-limit=0",
               "-fno-caret-diagnostics", "-fno-color-diagnostics");

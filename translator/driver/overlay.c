@@ -9,8 +9,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* A file in memory needs no folder and no removal. Our children can open it by this name too. */
-static const char *memory_file(Arena *arena, const char *text) {
+const char *memory_file(Arena *arena, const char *text) {
     int file = memfd_create("cudac2c", MFD_CLOEXEC);
     if (file < 0 || dprintf(file, "%s", text) < 0)
         exit(fail(STATUS_REFUSED, "cannot make a temporary file: %s", strerror(errno)));

@@ -10,6 +10,9 @@ typedef struct {
 
 typedef VECTOR(Copy) CopyVector;
 
+/* A file in memory needs no folder and no removal. Our children can open it by this name too. */
+const char *memory_file(Arena *arena, const char *text);
+
 /* Adds the flags that do so. They hold for as long as this process lives, and win over those of any
  * earlier overlay. */
 void add_overlay(Command *flags, CopyVector copies);

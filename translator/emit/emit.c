@@ -51,7 +51,9 @@ static void take_fcuda_names(Emitter *em, FunctionVector functions) {
             names_scan_file(em->names, module->dependencies.at[i]);
     for (size_t i = 0; i < module->typedefs.count; i++) {
         const char *name = module->typedefs.at[i].name;
-        names_take(em->names, name, TAKEN_GLOBAL);
+        const Type *type = module->typedefs.at[i].type;
+        if (!type || type->kind != TYPE_RECORD || strcmp(type->name, name) != 0)
+            names_take(em->names, name, TAKEN_GLOBAL);
         em->includes |= is_standard_name(em, name) ? INCLUDE_STDINT : 0;
     }
     for (size_t i = 0; i < module->globals.count; i++)
@@ -98,22 +100,37 @@ static void print_includes(Text *out, unsigned includes) {
             text_directive(out, "#include <%s.h>", HEADERS[i]);
 }
 
-/* The typedefs need no header, and a header may need them, so they come first. */
-static void print_user_includes(const Emitter *em, Text *out) {
+static void print_typedef(Emitter *em, Typedef alias) {
+    if (is_standard_name(em, alias.name))
+        return;
+    if (!alias.type)
+        text_line(&em->types, "typedef %s%s%s%s;", alias.before,
+                  strchr(alias.before, '\0')[-1] == '*' ? "" : " ", alias.name, alias.after);
+    else if (strcmp(type_name(em, alias.type), alias.name) != 0)
+        text_line(&em->types, "typedef %s;",
+                  declarator(em, alias.type, alias.name, alias.is_const));
+}
+
+/* The file's #include lines and typedefs, either of which may need the other. The records that the
+ * typedefs name are defined among them. */
+static void print_preamble(Emitter *em) {
     const Module *module = em->module;
-    for (size_t i = 0; i < module->typedefs.count; i++) {
-        Typedef alias = module->typedefs.at[i];
-        if (!is_standard_name(em, alias.name))
-            text_line(out, "typedef %s%s%s%s;", alias.before,
-                      strchr(alias.before, '\0')[-1] == '*' ? "" : " ", alias.name, alias.after);
-    }
     bool has_fcuda = false;
-    for (size_t i = 0; i < module->includes.count; i++) {
-        text_directive(out, "%s", module->includes.at[i]);
+    for (size_t i = 0; i < module->includes.count; i++)
         has_fcuda |= strstr(module->includes.at[i], "fcuda.h") != NULL;
-    }
     if (!has_fcuda)
-        text_directive(out, "#include <fcuda.h>");
+        text_directive(&em->types, "#include <fcuda.h>");
+    for (size_t line = 0; line <= module->includes.count; line++) {
+        for (size_t i = 0; i < module->typedefs.count; i++)
+            if (module->typedefs.at[i].includes_before == line)
+                print_typedef(em, module->typedefs.at[i]);
+        if (line < module->includes.count)
+            text_directive(&em->types, "%s", module->includes.at[line]);
+    }
+    em->preamble = (Text){em->arena};
+    print_includes(&em->preamble, em->includes & INCLUDE_STDBOOL);
+    text_section(&em->preamble, &em->types);
+    em->types = (Text){em->arena};
 }
 
 static void print_prototypes(Emitter *em, Text *out, FunctionVector entries) {
@@ -158,7 +175,7 @@ static const char *source_file(Emitter *em) {
     Text file = start_file(em), constants = {em->arena};
     print_constants(em, &constants);
     if (em->is_fcuda)
-        print_user_includes(em, &file);
+        text_section(&file, &em->preamble);
     if (em->is_nocl)
         print_nocl_prelude(em, &file);
     else
@@ -268,6 +285,8 @@ Translation emit_c(Module *module, const TranslateOptions *options) {
     FunctionVector entries = is_simt ? (FunctionVector){0} : entries_of(module), launchers = {0};
     Glue *glue = options->module_symbol ? make_launchers(&em, &launchers) : NULL;
     FunctionVector functions = prepare_functions(&em, glue ? launchers : entries);
+    if (em.is_fcuda)
+        print_preamble(&em);
     if (!glue && !em.is_fcuda) {
         print_interface(&em, entries);
         translation.header = header_file(&em);

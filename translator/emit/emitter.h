@@ -54,6 +54,7 @@ typedef struct {
     Map writable;    /* Function => the set of its pointers and arrays that cannot be const */
     Map unprotected; /* tables and strings that reach a pointer which is not const */
     Map punned;      /* types that memory of another type is accessed as */
+    Text preamble;   /* for `fcuda`: what comes before the standard headers */
     Map alias_of;    /* punned type => its may_alias typedef */
 
     const Function *function; /* being printed */

@@ -140,6 +140,12 @@ typedef enum { USE_VALUE, USE_PLACE, USE_EFFECTS } Use;
 Unit *parse_unit(Importer *im, const char *path);
 void note_includes(Importer *im, const Unit *unit);
 
+/* messages.c */
+void report_clang_errors(const Importer *im, CXTranslationUnit unit);
+
+/* typedefs.c */
+void note_typedefs(Importer *im, const Unit *unit);
+
 /* units.c */
 void index_unit(Importer *im, Unit *unit);
 Unit *unit_of(const Importer *im, CXCursor cursor);
@@ -188,8 +194,9 @@ bool evaluate_text(Importer *im, const Unit *unit, const char **text, int64_t *v
 
 /* types.c */
 Type *import_type(Frame *f, CXType type);
-Type *type_for(Frame *f, CXCursor cursor); /* of an expression or a declaration */
-Record *record_for(Frame *f, CXType type); /* of an array's elements; NULL if not a class */
+Type *supported_type(Importer *im, CXType type); /* NULL where import_type would refuse */
+Type *type_for(Frame *f, CXCursor cursor);       /* of an expression or a declaration */
+Record *record_for(Frame *f, CXType type);       /* of an array's elements; NULL if not a class */
 /* Whether objects must be built where they live, since copying or ending one runs code. */
 bool stays_in_place(Frame *f, CXType type);
 

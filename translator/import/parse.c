@@ -66,62 +66,6 @@ static unsigned count_errors(CXTranslationUnit unit) {
     return errors;
 }
 
-static Location diagnostic_location(Arena *arena, CXDiagnostic diagnostic) {
-    CXFile file;
-    Location at = {0};
-    clang_getFileLocation(clang_getDiagnosticLocation(diagnostic), &file, &at.line, &at.column,
-                          NULL);
-    at.file = file ? take_string(arena, clang_getFileName(file)) : NULL;
-    return at;
-}
-
-/* Device code uses the runtime API only to prepare and await launches of its own. */
-static bool calls_runtime_from_device(Arena *arena, CXDiagnostic diagnostic, const char *fact) {
-    CXDiagnosticSet notes = clang_getChildDiagnostics(diagnostic);
-    bool is_wrong_side = strstr(fact, "reference to __host__ function 'cuda") != NULL;
-    for (unsigned i = 0; strstr(fact, "call to 'cuda") && i < clang_getNumDiagnosticsInSet(notes);
-         i++) {
-        CXString note = clang_getDiagnosticSpelling(clang_getDiagnosticInSet(notes, i));
-        is_wrong_side |= strstr(take_string(arena, note), "call to __host__ function") != NULL;
-    }
-    return is_wrong_side;
-}
-
-static void report_diagnostic(const Importer *im, CXDiagnostic diagnostic) {
-    enum { MAX_NOTES = 3 };
-    Arena *arena = im->arena;
-    Diagnostics *diag = im->module->diag;
-    const char *fact = take_string(arena, clang_getDiagnosticSpelling(diagnostic));
-    bool is_launch = strstr(fact, "reference to __global__ function") ||
-                     calls_runtime_from_device(arena, diagnostic, fact);
-    diag_error(diag, diagnostic_location(arena, diagnostic), "%s%s",
-               is_launch ? "device-side launch is not supported: " : "", fact);
-    if (is_launch)
-        diag_note(diag, "launch the kernel from the host");
-    if (strstr(fact, "byte order mark"))
-        diag_note(diag, "save the file as UTF-8");
-    if (strstr(fact, "file not found"))
-        diag_note(diag, "add the header's folder with -I");
-    CXDiagnosticSet notes = clang_getChildDiagnostics(diagnostic);
-    for (unsigned i = 0; i < clang_getNumDiagnosticsInSet(notes) && i < MAX_NOTES; i++) {
-        CXDiagnostic note = clang_getDiagnosticInSet(notes, i);
-        Location at = diagnostic_location(arena, note);
-        if (at.file)
-            diag_note(diag, "%s:%u:%u: %s", at.file, at.line, at.column,
-                      take_string(arena, clang_getDiagnosticSpelling(note)));
-        clang_disposeDiagnostic(note);
-    }
-}
-
-static void report_errors(const Importer *im, CXTranslationUnit unit) {
-    for (unsigned i = 0, count = clang_getNumDiagnostics(unit); i < count; i++) {
-        CXDiagnostic diagnostic = clang_getDiagnostic(unit, i);
-        if (clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error)
-            report_diagnostic(im, diagnostic);
-        clang_disposeDiagnostic(diagnostic);
-    }
-}
-
 /* nvcc includes <cmath> for every file, and with it much of namespace std. That is slow to parse,
  * so it is added only for a file that seems to count on it. */
 static bool misses_standard_name(Arena *arena, CXTranslationUnit unit) {
@@ -249,7 +193,7 @@ Unit *parse_unit(Importer *im, const char *path) {
         return NULL;
     }
     if (!is_clean(unit)) {
-        report_errors(im, unit->clang);
+        report_clang_errors(im, unit->clang);
         discard(unit);
         return NULL;
     }
@@ -280,39 +224,12 @@ static enum CXVisitorResult note_include(void *importer, CXCursor cursor, CXSour
     return CXVisit_Continue;
 }
 
-/* Those of other types would need the definitions that only the emitter makes. */
-static void note_typedef(Module *module, CXCursor cursor) {
-    CXType type = clang_getCanonicalType(clang_getTypedefDeclUnderlyingType(cursor)), base = type;
-    while (base.kind == CXType_ConstantArray)
-        base = clang_getArrayElementType(base);
-    while (base.kind == CXType_Pointer)
-        base = clang_getPointeeType(base);
-    bool is_in_c = base.kind != CXType_Char16 && base.kind != CXType_Char32 &&
-                   base.kind != CXType_WChar && base.kind != CXType_Bool;
-    if (base.kind < CXType_Void || base.kind > CXType_LongDouble || !is_in_c)
-        return;
-    const char *text = take_string(module->arena, clang_getTypeSpelling(type));
-    size_t length = strcspn(text, "[");
-    Typedef found = {cursor_name(module->arena, cursor), arena_strndup(module->arena, text, length),
-                     text + length};
-    PUSH(module->arena, module->typedefs, found);
-}
-
-static void note_typedefs(Module *module, const Unit *unit) {
-    CursorVector all = children_of(module->arena, clang_getTranslationUnitCursor(unit->clang));
-    for (size_t i = 0; i < all.count; i++) {
-        if (clang_getCursorKind(all.at[i]) == CXCursor_TypedefDecl &&
-            clang_Location_isFromMainFile(clang_getCursorLocation(all.at[i])))
-            note_typedef(module, all.at[i]);
-    }
-}
-
 void note_includes(Importer *im, const Unit *unit) {
     clang_getInclusions(unit->clang, note_dependency, im);
     if (unit != im->units.at[0])
         return;
     if (im->options->is_fcuda)
-        note_typedefs(im->module, unit);
+        note_typedefs(im, unit);
     const char *path = take_string(im->arena, clang_getTranslationUnitSpelling(unit->clang));
     clang_findIncludesInFile(unit->clang, clang_getFile(unit->clang, path),
                              (CXCursorAndRangeVisitor){im, note_include});

@@ -92,6 +92,12 @@ static Type *convert_type(Importer *im, CXType type, Problem *problem) {
     }
 }
 
+Type *supported_type(Importer *im, CXType type) {
+    Problem problem = {0};
+    Type *converted = convert_type(im, type, &problem);
+    return problem.fact ? NULL : converted;
+}
+
 static Type *convert_type_of(Importer *im, CXCursor cursor, Problem *problem) {
     CXType type = type_of(cursor);
     if (!is_array(type) || is_array_object(cursor))

@@ -199,11 +199,13 @@ void draft_testbench(Project *project) {
     FILE *out = open_draft(&draft);
     fprintf(out,
             "/* Replays a recorded launch on %s, and checks the result against the reference's.\n"
-            " * Written by cudac2c. Its last line begins with PASSED or FAILED. */\n"
+            " * Written by cudac2c. Its last line begins with PASSED or FAILED. In this folder:\n"
+            " *   cc -O1 -fwrapv -ffp-contract=off %s " TESTBENCH_NAME " -lm -o testbench\n"
+            " *   ./testbench */\n"
             "#include \"%s.h\"\n\n"
             "#include <math.h>\n#include <stdint.h>\n#include <stdio.h>\n#include <stdlib.h>\n"
             "#include <string.h>\n",
-            project->top, project->top);
+            project->top, top_file(project), project->top);
     if (project->settings->tool == TOOL_BAMBU)
         fputs("#ifdef __BAMBU_SIM__\n#include <mdpi/mdpi_user.h>\n#endif\n", out);
     fprintf(out,

@@ -2,6 +2,8 @@
 #ifndef CUDAC2C_API_OVERLOADS_H
 #define CUDAC2C_API_OVERLOADS_H
 
+/* Those that can use stream 0 are static, since each file chooses what that stream is. */
+
 #include "../cuda_runtime_api.h"
 
 extern "C++" {
@@ -33,16 +35,17 @@ cudaError_t cudaHostGetDevicePointer(T **device_pointer, void *pointer, unsigned
     return ::cudaHostGetDevicePointer((void **)device_pointer, pointer, flags);
 }
 template <class T>
-cudaError_t cudaMallocAsync(T **pointer, size_t bytes, cudaStream_t stream) {
+static inline cudaError_t cudaMallocAsync(T **pointer, size_t bytes, cudaStream_t stream) {
     return ::cudaMallocAsync((void **)pointer, bytes, stream);
 }
 template <class T>
-cudaError_t cudaMallocAsync(T **pointer, size_t bytes, cudaMemPool_t pool, cudaStream_t stream) {
+static inline cudaError_t cudaMallocAsync(T **pointer, size_t bytes, cudaMemPool_t pool,
+                                          cudaStream_t stream) {
     return ::cudaMallocFromPoolAsync((void **)pointer, bytes, pool, stream);
 }
 template <class T>
-cudaError_t cudaMallocFromPoolAsync(T **pointer, size_t bytes, cudaMemPool_t pool,
-                                    cudaStream_t stream) {
+static inline cudaError_t cudaMallocFromPoolAsync(T **pointer, size_t bytes, cudaMemPool_t pool,
+                                                  cudaStream_t stream) {
     return ::cudaMallocFromPoolAsync((void **)pointer, bytes, pool, stream);
 }
 
@@ -57,38 +60,41 @@ cudaError_t cudaGetSymbolSize(size_t *bytes, const T &symbol) {
     return ::cudaGetSymbolSize(bytes, (const void *)&symbol);
 }
 template <class T>
-cudaError_t cudaMemcpyToSymbol(const T &symbol, const void *from, size_t bytes, size_t offset = 0,
-                               cudaMemcpyKind kind = cudaMemcpyHostToDevice) {
+static inline cudaError_t cudaMemcpyToSymbol(const T &symbol, const void *from, size_t bytes,
+                                             size_t offset = 0,
+                                             cudaMemcpyKind kind = cudaMemcpyHostToDevice) {
     return ::cudaMemcpyToSymbol((const void *)&symbol, from, bytes, offset, kind);
 }
 template <class T>
-cudaError_t cudaMemcpyToSymbolAsync(const T &symbol, const void *from, size_t bytes,
-                                    size_t offset = 0, cudaMemcpyKind kind = cudaMemcpyHostToDevice,
-                                    cudaStream_t stream = 0) {
+static inline cudaError_t
+cudaMemcpyToSymbolAsync(const T &symbol, const void *from, size_t bytes, size_t offset = 0,
+                        cudaMemcpyKind kind = cudaMemcpyHostToDevice, cudaStream_t stream = 0) {
     return ::cudaMemcpyToSymbolAsync((const void *)&symbol, from, bytes, offset, kind, stream);
 }
 template <class T>
-cudaError_t cudaMemcpyFromSymbol(void *to, const T &symbol, size_t bytes, size_t offset = 0,
-                                 cudaMemcpyKind kind = cudaMemcpyDeviceToHost) {
+static inline cudaError_t cudaMemcpyFromSymbol(void *to, const T &symbol, size_t bytes,
+                                               size_t offset = 0,
+                                               cudaMemcpyKind kind = cudaMemcpyDeviceToHost) {
     return ::cudaMemcpyFromSymbol(to, (const void *)&symbol, bytes, offset, kind);
 }
 template <class T>
-cudaError_t cudaMemcpyFromSymbolAsync(void *to, const T &symbol, size_t bytes, size_t offset = 0,
-                                      cudaMemcpyKind kind = cudaMemcpyDeviceToHost,
-                                      cudaStream_t stream = 0) {
+static inline cudaError_t
+cudaMemcpyFromSymbolAsync(void *to, const T &symbol, size_t bytes, size_t offset = 0,
+                          cudaMemcpyKind kind = cudaMemcpyDeviceToHost, cudaStream_t stream = 0) {
     return ::cudaMemcpyFromSymbolAsync(to, (const void *)&symbol, bytes, offset, kind, stream);
 }
 
 /* Kernels. */
 
 template <class Kernel>
-cudaError_t cudaLaunchKernel(Kernel *kernel, dim3 grid, dim3 block, void **arguments,
-                             size_t shared_bytes = 0, cudaStream_t stream = 0) {
+static inline cudaError_t cudaLaunchKernel(Kernel *kernel, dim3 grid, dim3 block, void **arguments,
+                                           size_t shared_bytes = 0, cudaStream_t stream = 0) {
     return ::cudaLaunchKernel((const void *)kernel, grid, block, arguments, shared_bytes, stream);
 }
 template <class Kernel>
-cudaError_t cudaLaunchCooperativeKernel(Kernel *kernel, dim3 grid, dim3 block, void **arguments,
-                                        size_t shared_bytes = 0, cudaStream_t stream = 0) {
+static inline cudaError_t cudaLaunchCooperativeKernel(Kernel *kernel, dim3 grid, dim3 block,
+                                                      void **arguments, size_t shared_bytes = 0,
+                                                      cudaStream_t stream = 0) {
     return ::cudaLaunchCooperativeKernel((const void *)kernel, grid, block, arguments, shared_bytes,
                                          stream);
 }
@@ -166,8 +172,9 @@ cudaError_t cudaOccupancyMaxPotentialBlockSize(int *min_grid, int *block_size, K
 inline cudaError_t cudaEventCreate(cudaEvent_t *event, unsigned int flags) {
     return cudaEventCreateWithFlags(event, flags);
 }
-inline cudaError_t cudaMemPrefetchAsync(const void *pointer, size_t bytes, cudaMemLocation place,
-                                        unsigned int, cudaStream_t stream = 0) {
+static inline cudaError_t cudaMemPrefetchAsync(const void *pointer, size_t bytes,
+                                               cudaMemLocation place, unsigned int,
+                                               cudaStream_t stream = 0) {
     int device = place.type == cudaMemLocationTypeDevice ? place.id : int(cudaCpuDeviceId);
     return cudaMemPrefetchAsync(pointer, bytes, device, stream);
 }
