@@ -14,6 +14,18 @@ string(REPLACE "-DNDEBUG" "" CMAKE_C_FLAGS_RELEASE "${CMAKE_C_FLAGS_RELEASE}")
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
 add_compile_definitions(_GNU_SOURCE)
 
+option(CUDAC2C_SANITIZE "Check the tools and the runtime with AddressSanitizer and UBSan" OFF)
+if(CUDAC2C_SANITIZE)
+  # Programs link the runtime with clang, so it must have clang's sanitizers.
+  if(NOT CMAKE_C_COMPILER_ID STREQUAL Clang)
+    message(FATAL_ERROR "CUDAC2C_SANITIZE needs clang: add -DCMAKE_C_COMPILER=clang-19")
+  endif()
+  set(sanitizers -fsanitize=address,undefined)
+  add_compile_options(${sanitizers} -fno-sanitize-recover=all)
+  add_link_options(${sanitizers})
+  add_compile_definitions(CUDAC2C_SANITIZERS="${sanitizers}")
+endif()
+
 # The build tree has the layout of an installed prefix, so the tools find their files the same way.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 

@@ -47,7 +47,12 @@ static void *add_chunk(Arena *arena, size_t bytes) {
     return chunk->bytes;
 }
 
+/* Defined only in a program that AddressSanitizer checks, which sees no overrun within a chunk. */
+void __asan_init(void) __attribute__((weak));
+
 void *arena_alloc(Arena *arena, size_t bytes) {
+    if (__asan_init)
+        return add_chunk(arena, bytes);
     bytes = (bytes / alignof(max_align_t) + 1) * alignof(max_align_t);
     if (bytes > CHUNK_BYTES / 4)
         return add_chunk(arena, bytes);

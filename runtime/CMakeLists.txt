@@ -30,5 +30,6 @@ set_target_properties(cudac2c_runtime PROPERTIES
   POSITION_INDEPENDENT_CODE ON
   ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${home})
 # Users' programs run on it, so it is optimized in every build.
-target_compile_options(cudac2c_runtime PRIVATE -O2)
+# Instrumented vector code would take minutes.
+target_compile_options(cudac2c_runtime PRIVATE $<IF:$<BOOL:${CUDAC2C_SANITIZE}>,-O0,-O2>)
 install(TARGETS cudac2c_runtime ARCHIVE DESTINATION ${home})

@@ -64,6 +64,9 @@ static Status run_linker(Build *build, StringVector objects, StringVector words,
         ADD_WORDS(&command, reductions);
     ADD_WORDS(&command, arena_printf(build->arena, "%s/lib/cudac2c/libcudart.a", build->prefix),
               "-pthread", "-ldl", "-lm");
+#ifdef CUDAC2C_SANITIZERS
+    ADD_WORDS(&command, CUDAC2C_SANITIZERS);
+#endif
     return run_tool(&command);
 }
 
