@@ -235,7 +235,7 @@ def test_a_program_saved_on_windows_in_an_awkward_folder(cudac2c, tmp_path):
         folder.mkdir()
         (folder / "kernel.h").write_text(SAVED_HEADER, encoding, newline=newline)
         (folder / "k.cu").write_text(SAVED_PROGRAM, encoding, newline=newline)
-        result = cudac2c(folder / "k.cu", "-o", folder / "k.c", env={"LC_ALL": "de_DE.UTF-8"})
+        result = cudac2c(folder / "k.cu", "-o", folder / "k.c")
         assert result.returncode == 0, str(result)
         return (folder / "k.c").read_text()
 

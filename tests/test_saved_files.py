@@ -1,5 +1,7 @@
 """However a file was saved, and wherever it lies, it gives the same code as the clean one."""
 
+import json
+
 import pytest
 
 from harness import run
@@ -76,8 +78,36 @@ def test_source(prefix, tmp_path, clean, form):
 ODD_NAME = 'it\'s a "café" $(x) `y` */'
 
 
-def test_path_and_locale(prefix, tmp_path, clean):
-    assert translate(prefix, tmp_path / ODD_NAME, SOURCES["header"], env={"LC_ALL": "C"}) == clean
+@pytest.fixture(scope="module")
+def turkish(tmp_path_factory):
+    """A locale with a decimal comma, one byte a letter, and its own capital for i."""
+    folder = tmp_path_factory.mktemp("locales")
+    result = run("localedef", "-i", "tr_TR", "-f", "ISO-8859-9", folder / "tr_TR")
+    assert result.returncode == 0, str(result)
+    return {"LOCPATH": str(folder), "LC_ALL": "tr_TR"}
+
+
+IN_ITS_OWN_LOCALE = """#include <locale.h>
+#include <stdio.h>
+__global__ void halve(float *x) { *x *= 0.5f; }
+int main() {
+    setlocale(LC_ALL, "");
+    float *x;
+    cudaMallocManaged(&x, sizeof *x);
+    *x = 3;
+    halve<<<1, 1>>>(x);
+    cudaDeviceSynchronize();
+    printf("%.1f", *x);
+}
+"""
+
+
+def test_path_and_locale(prefix, cudac2c, tmp_path, clean, turkish):
+    assert translate(prefix, tmp_path / ODD_NAME, SOURCES["header"], env=turkish) == clean
+    (tmp_path / "k.cu").write_text(IN_ITS_OWN_LOCALE)
+    result = cudac2c("run", "k.cu", "--target", "simt", "--stats-json", "k.json", env=turkish)
+    assert (result.returncode, result.stdout) == (0, "1,5"), str(result)
+    assert json.loads((tmp_path / "k.json").read_text())["kernels"][0]["active_lanes"] >= 1
 
 
 def test_a_whole_program_with_odd_paths_and_names(cudac2c, tmp_path):

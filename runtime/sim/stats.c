@@ -3,6 +3,7 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -178,6 +179,8 @@ static void print_json(Cudac2cSim *sim, const KernelStats *stats, FILE *out) {
 }
 
 void cudac2c_sim_print_stats(Cudac2cSim *sim, FILE *stream, bool as_json) {
+    /* The program may have chosen a locale with a decimal comma. */
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0), chosen = uselocale(plain);
     if (as_json)
         fprintf(stream, "{\"version\": %d, \"mode\": \"%s\", \"kernels\": [", FORMAT_VERSION,
                 sim->options.is_extended ? "extended" : "strict");
@@ -186,4 +189,6 @@ void cudac2c_sim_print_stats(Cudac2cSim *sim, FILE *stream, bool as_json) {
         (as_json ? print_json : print_text)(sim, stats, stream);
     }
     fputs(as_json ? "]}\n" : "", stream);
+    uselocale(chosen);
+    freelocale(plain);
 }

@@ -11,9 +11,11 @@
     X(exp2, 2)                                                                                     \
     X(log, 1)                                                                                      \
     X(log1p, 1)                                                                                    \
-    X(sin, 2) X(cos, 2) X(tan, 4) X(tanh, 2) X(erf, 2) X(sqrt, 0) X(rint, 0) X(ceil, 0) X(round, 0)
+    X(sin, 2)                                                                                      \
+    X(cos, 2) X(tan, 4) X(tanh, 2) X(erf, 2) X(erfc, 4) X(expm1, 1) X(log10, 2) X(asin, 2)         \
+        X(cosh, 2) X(cbrt, 1) X(sqrt, 0) X(rint, 0) X(ceil, 0) X(round, 0)
 
-enum { N = 1 << 15, ROWS = 16 };
+enum { N = 1 << 15, ROWS = 22 };
 
 __global__ void evaluate(float *out, const float *in) {
     int i = blockIdx.x * blockDim.x + threadIdx.x, row = 0;
