@@ -16,6 +16,7 @@ Builder builder_into(const Builder *b, StmtList *list);
 
 Type *scalar_type(const Builder *b, Scalar scalar);
 Var *new_var(const Builder *b, const char *name, Type *type, Storage storage);
+Var *new_index(const Builder *b, const char *name); /* an unsigned local */
 Var *copy_var(const Builder *b, const Var *var);
 Label *new_label(const Builder *b, const char *name);
 
@@ -29,6 +30,10 @@ Expr *float_expr(const Builder *b, Type *type, double value);
 Expr *zero_expr(const Builder *b, Type *type); /* of any type */
 Expr *var_expr(const Builder *b, Var *var);
 Expr *index_expr(const Builder *b, Expr *base, Expr *index);
+/* The same, looking into an aggregate or a choice of arrays. */
+Expr *element_expr(const Builder *b, Expr *array, uint64_t index);
+/* `array` with the subscripts of `element`, which is a variable with any number of them. */
+Expr *with_array(const Builder *b, const Expr *element, Var *array);
 Expr *deref_expr(const Builder *b, Expr *pointer);
 Expr *member_expr(const Builder *b, Expr *base, Field *field);
 Expr *axis_expr(const Builder *b, Var *dimensions, int axis);         /* of a dim3 */
@@ -50,10 +55,15 @@ Stmt *add_stmt(const Builder *b, StmtKind kind);
 Stmt *add_declare(const Builder *b, Var *var, Expr *value); /* converts a scalar value */
 /* Declares a temporary that holds `value`, and gives the expression that reads it. */
 Expr *add_temporary(const Builder *b, const char *name, Expr *value);
+/* Assigns it to a new local, which no statement declares until the last pass. */
+Expr *add_local(const Builder *b, const char *name, Expr *value);
+/* The same, unless it is a constant integer or a variable already. */
+Expr *in_local(const Builder *b, const char *name, Expr *value);
 Stmt *add_assign(const Builder *b, Expr *target, Expr *value); /* converts a scalar value */
 Stmt *add_update(const Builder *b, Expr *target, BinaryOp op, Expr *operand);
 Stmt *add_call(const Builder *b, Expr *target, Expr *call);
 Stmt *add_barrier(const Builder *b);
+void add_memcpy(const Builder *b, Expr *to, Expr *from, Expr *bytes);       /* between pointers */
 void add_element_copy(const Builder *b, Expr *to, Expr *from, Expr *count); /* by memcpy */
 Stmt *add_return(const Builder *b, Expr *value);
 Stmt *add_goto(const Builder *b, Label *label);
@@ -61,6 +71,8 @@ Stmt *add_label(const Builder *b, Label *label);
 /* The caller fills the bodies, with builder_into. */
 Stmt *add_if(const Builder *b, Expr *condition);
 Stmt *add_loop(const Builder *b, Expr *condition);
+/* A builder for the body of a new `if`; `b` itself if the condition is the constant true. */
+Builder builder_under(const Builder *b, Expr *condition);
 /* for (counter = start; counter < end; counter += stride), labelled `name`; and the same from 0. */
 Stmt *add_stepping_loop(const Builder *b, const char *name, Var *counter, Expr *start, Expr *end,
                         int stride);

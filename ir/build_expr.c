@@ -12,6 +12,10 @@ Var *new_var(const Builder *b, const char *name, Type *type, Storage storage) {
     return copy_var(b, &(Var){.name = name, .type = type, .storage = storage, .at = b->at});
 }
 
+Var *new_index(const Builder *b, const char *name) {
+    return new_var(b, name, scalar_type(b, SCALAR_U32), STORAGE_LOCAL);
+}
+
 Var *copy_var(const Builder *b, const Var *var) {
     Var *copy = NEW(b->module->arena, Var);
     *copy = *var;
@@ -38,20 +42,10 @@ Expr *copy_expr(const Builder *b, const Expr *expr) {
     return copy;
 }
 
-static int64_t wrap(const Type *type, int64_t value) {
-    if (type->kind == TYPE_BOOL)
-        return value != 0;
-    if (type->size == 8)
-        return value;
-    uint64_t range = (uint64_t)1 << (8 * type->size);
-    uint64_t bits = (uint64_t)value & (range - 1);
-    return (int64_t)(type->is_signed && bits >= range / 2 ? bits - range : bits);
-}
-
 Expr *int_expr(const Builder *b, Type *type, int64_t value) {
     assert(type_is_integer(type) || type->kind == TYPE_POINTER);
     Expr *expr = new_expr(b, EXPR_INT, type);
-    expr->integer.value = wrap(type, value);
+    expr->integer.value = type_wrapped(type, value);
     return expr;
 }
 
@@ -168,4 +162,19 @@ Expr *builtin_expr(const Builder *b, const Builtin *builtin, Type *result, ExprV
     expr->call.builtin = builtin;
     expr->call.arguments = arguments;
     return expr;
+}
+
+Expr *element_expr(const Builder *b, Expr *array, uint64_t index) {
+    if (array->kind == EXPR_SELECT)
+        return select_expr(b, array->select.condition, element_expr(b, array->select.then, index),
+                           element_expr(b, array->select.otherwise, index));
+    if (array->kind != EXPR_AGGREGATE)
+        return index_expr(b, array, i32_expr(b, (int32_t)index));
+    return index < array->items.count ? array->items.at[index] : zero_expr(b, array->type->element);
+}
+
+Expr *with_array(const Builder *b, const Expr *element, Var *array) {
+    if (element->kind == EXPR_VAR)
+        return var_expr(b, array);
+    return index_expr(b, with_array(b, element->index.base, array), element->index.index);
 }

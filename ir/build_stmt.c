@@ -1,5 +1,6 @@
 /* Makes statements and their lists. */
 #include "ir/build.h"
+#include "ir/query.h"
 
 void stmts_append(StmtList *list, Stmt *stmt) {
     stmt->next = NULL;
@@ -69,6 +70,16 @@ Expr *add_temporary(const Builder *b, const char *name, Expr *value) {
     return var_expr(b, var);
 }
 
+Expr *add_local(const Builder *b, const char *name, Expr *value) {
+    Expr *local = var_expr(b, new_var(b, name, value->type, STORAGE_LOCAL));
+    add_assign(b, local, value);
+    return local;
+}
+
+Expr *in_local(const Builder *b, const char *name, Expr *value) {
+    return value->kind == EXPR_INT || value->kind == EXPR_VAR ? value : add_local(b, name, value);
+}
+
 Stmt *add_assign(const Builder *b, Expr *target, Expr *value) {
     Stmt *stmt = add_stmt(b, STMT_ASSIGN);
     stmt->assign.target = target;
@@ -93,15 +104,18 @@ Stmt *add_barrier(const Builder *b) {
                     builtin_expr(b, builtin_for(BUILTIN_BARRIER), nothing, (ExprVector){0}));
 }
 
-void add_element_copy(const Builder *b, Expr *to, Expr *from, Expr *count) {
-    Type *size_type = scalar_type(b, SCALAR_U64);
+void add_memcpy(const Builder *b, Expr *to, Expr *from, Expr *bytes) {
     ExprVector arguments = {0};
-    PUSH(b->module->arena, arguments, address_expr(b, to));
-    PUSH(b->module->arena, arguments, address_expr(b, from));
-    PUSH(b->module->arena, arguments,
-         binary_expr(b, OP_MUL, count, int_expr(b, size_type, (int64_t)to->type->size)));
+    PUSH(b->module->arena, arguments, to);
+    PUSH(b->module->arena, arguments, from);
+    PUSH(b->module->arena, arguments, bytes);
     add_call(b, NULL,
              builtin_expr(b, builtin_for(BUILTIN_MEMCPY), scalar_type(b, SCALAR_VOID), arguments));
+}
+
+void add_element_copy(const Builder *b, Expr *to, Expr *from, Expr *count) {
+    Expr *size = int_expr(b, scalar_type(b, SCALAR_U64), (int64_t)to->type->size);
+    add_memcpy(b, address_expr(b, to), address_expr(b, from), binary_expr(b, OP_MUL, count, size));
 }
 
 Stmt *add_return(const Builder *b, Expr *value) {
@@ -126,6 +140,10 @@ Stmt *add_if(const Builder *b, Expr *condition) {
     Stmt *stmt = add_stmt(b, STMT_IF);
     stmt->branch.condition = converted(b, scalar_type(b, SCALAR_BOOL), condition);
     return stmt;
+}
+
+Builder builder_under(const Builder *b, Expr *condition) {
+    return expr_is_int(condition, 1) ? *b : builder_into(b, &add_if(b, condition)->body);
 }
 
 Stmt *add_loop(const Builder *b, Expr *condition) {

@@ -367,12 +367,6 @@ static Dumper new_dumper(FILE *stream) {
     return (Dumper){.out = stream, .names = {arena}, .seen_records = {arena}};
 }
 
-void dump_function(FILE *stream, const Function *function) {
-    Dumper d = new_dumper(stream);
-    put_function(&d, function);
-    arena_destroy(d.names.arena);
-}
-
 void dump_module(FILE *stream, const Module *module) {
     Dumper d = new_dumper(stream);
     for (size_t i = 0; i < module->globals.count; i++)

@@ -6,6 +6,5 @@
 #include "ir/module.h"
 
 void dump_module(FILE *stream, const Module *module);
-void dump_function(FILE *stream, const Function *function);
 
 #endif

@@ -105,3 +105,10 @@ FunctionVector reachable_functions(Arena *arena, Function *root) {
     reach_function(&reach, root);
     return reach.functions;
 }
+
+FunctionVector reachable_from_all(Arena *arena, FunctionVector roots) {
+    Reach reach = {{arena}};
+    for (size_t i = 0; i < roots.count; i++)
+        reach_function(&reach, roots.at[i]);
+    return reach.functions;
+}

@@ -154,3 +154,18 @@ bool stmt_is_jump(const Stmt *stmt) {
     return stmt->kind == STMT_BREAK || stmt->kind == STMT_CONTINUE || stmt->kind == STMT_RETURN ||
            stmt->kind == STMT_GOTO;
 }
+
+bool ends_in_return(StmtList list) {
+    const Stmt *last = list.last;
+    if (last && last->kind == STMT_IF)
+        return ends_in_return(last->body) && ends_in_return(last->branch.otherwise);
+    if (last && last->kind == STMT_BLOCK)
+        return ends_in_return(last->body);
+    return last && last->kind == STMT_RETURN;
+}
+
+BinaryOp mirrored_comparison(BinaryOp op) {
+    static const BinaryOp MIRRORED[] = {[OP_EQ] = OP_EQ, [OP_NE] = OP_NE, [OP_LT] = OP_GT,
+                                        [OP_LE] = OP_GE, [OP_GT] = OP_LT, [OP_GE] = OP_LE};
+    return MIRRORED[op];
+}

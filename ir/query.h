@@ -24,6 +24,10 @@ Expr *stmt_target(const Stmt *stmt);           /* what an ASSIGN or a CALL store
 const Builtin *stmt_builtin(const Stmt *stmt); /* what a CALL calls, if a primitive */
 bool stmt_is_builtin(const Stmt *stmt, BuiltinOp op);
 bool stmt_is_jump(const Stmt *stmt);
+bool ends_in_return(StmtList list); /* whichever way its last `if` goes */
+
+/* The same comparison, for swapped operands. */
+BinaryOp mirrored_comparison(BinaryOp op);
 
 /* Effects, with those of callees. Reading threadIdx counts as EFFECT_PER_THREAD. */
 unsigned call_effects(const Expr *call);
@@ -35,5 +39,6 @@ void function_update_effects(Function *function);
 
 /* `root` and all that it can call, callees first. */
 FunctionVector reachable_functions(Arena *arena, Function *root);
+FunctionVector reachable_from_all(Arena *arena, FunctionVector roots);
 
 #endif

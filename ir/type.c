@@ -113,3 +113,20 @@ Type *type_innermost(Type *type) {
 Type *type_promoted(Types *types, Type *type) {
     return type_is_integer(type) && type->size < 4 ? type_scalar(types, SCALAR_I32) : type;
 }
+
+int64_t type_wrapped(const Type *type, int64_t value) {
+    if (type->kind == TYPE_BOOL)
+        return value != 0;
+    if (type->size == 8)
+        return value;
+    uint64_t range = (uint64_t)1 << (8 * type->size);
+    uint64_t bits = (uint64_t)value & (range - 1);
+    return (int64_t)(type->is_signed && bits >= range / 2 ? bits - range : bits);
+}
+
+bool type_is_empty(const Type *type) {
+    for (size_t i = 0; i < type->fields.count; i++)
+        if (!type_is_empty(type->fields.at[i]->type))
+            return false;
+    return type->kind == TYPE_RECORD;
+}

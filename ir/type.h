@@ -97,8 +97,11 @@ bool type_is_integer(const Type *type); /* bool included */
 bool type_is_arithmetic(const Type *type);
 bool type_is_scalar(const Type *type); /* arithmetic or a pointer */
 bool type_holds_pointer(const Type *type);
-Type *type_innermost(Type *type); /* strips every array dimension */
+bool type_is_empty(const Type *type); /* a record that holds no data */
+Type *type_innermost(Type *type);     /* strips every array dimension */
 /* C's integer promotion. */
 Type *type_promoted(Types *types, Type *type);
+/* `value` converted to an integer type. */
+int64_t type_wrapped(const Type *type, int64_t value);
 
 #endif

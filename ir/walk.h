@@ -57,6 +57,15 @@ Expr *substitute(const Builder *b, Expr *expr, const Map *values);
 Expr *with_value(const Builder *b, Expr *expr, Var *var, Expr *value);
 void substitute_stmts(const Builder *b, StmtList list, const Map *values);
 
+/* Replaces whatever equals `old`. */
+void replace_expr(const Builder *b, StmtList list, Expr *old, Expr *replacement);
+/* Follows each statement that sets the variable `copy` with `original = copy`. */
+void store_each_update(Module *module, StmtList *list, Expr *original, Expr *copy);
+/* Removes the declarations of the variables that are keys of `vars`. */
+void drop_declarations(Module *module, StmtList *list, const Map *vars);
+/* Makes each `continue` of a loop with this body a jump to `label`. False if there is none. */
+bool continue_by_goto(StmtList body, Label *label);
+
 /* A deep copy with the same variables. Labels defined inside it, and tasks, are new. */
 StmtList copy_stmts(const Builder *b, StmtList list);
 Stmt *copy_stmt(const Builder *b, Stmt *stmt);

@@ -196,6 +196,12 @@ bool contains_kind(Stmt *stmt, StmtKind kind) {
     return search.found;
 }
 
+bool list_contains_kind(StmtList list, StmtKind kind) {
+    KindSearch search = {kind};
+    visit_stmts(list, (Visitor){search_kind, NULL, &search});
+    return search.found;
+}
+
 bool contains_jump(Stmt *stmt) {
     return contains_kind(stmt, STMT_BREAK) || contains_kind(stmt, STMT_CONTINUE) ||
            contains_kind(stmt, STMT_GOTO) || contains_kind(stmt, STMT_RETURN);

@@ -45,6 +45,7 @@ size_t mentions_of(const Usages *usages, const Var *var);
 /* The variable that a statement sets as a whole, or declares; else NULL. */
 Var *defined_var(const Stmt *stmt);
 bool contains_kind(Stmt *stmt, StmtKind kind);
+bool list_contains_kind(StmtList list, StmtKind kind);
 bool contains_jump(Stmt *stmt);
 
 #endif

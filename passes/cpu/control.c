@@ -14,12 +14,6 @@ static Expr *bits_of(const Gang *g, Expr *mask) {
     return VECTOR_CALL(&g->b, call, scalar_type(&g->b, SCALAR_U32), mask);
 }
 
-static Expr *new_local(const Gang *g, const char *name, Expr *value) {
-    Expr *local = var_expr(&g->b, new_var(&g->b, name, value->type, STORAGE_LOCAL));
-    add_assign(&g->b, local, value);
-    return local;
-}
-
 static Expr *among_on(const Gang *g, Expr *condition) {
     if (!g->mask)
         return condition;
@@ -27,8 +21,8 @@ static Expr *among_on(const Gang *g, Expr *condition) {
 }
 
 Mask narrowed(Gang *g, Expr *condition) {
-    Mask mask = {new_local(g, "mask", among_on(g, condition)), .outer = g->mask};
-    mask.bits = new_local(g, "on", bits_of(g, mask.vector));
+    Mask mask = {add_local(&g->b, "mask", among_on(g, condition)), .outer = g->mask};
+    mask.bits = add_local(&g->b, "on", bits_of(g, mask.vector));
     return mask;
 }
 
@@ -129,7 +123,7 @@ static void add_branch(Gang *g, const Stmt *stmt) {
     Gang rest = add_settled_arm(g, unmasked_when(g, condition, true, then), then);
     rest = add_settled_arm(&rest, unmasked_when(g, condition, false, otherwise), otherwise);
     const Place *place = place_of(g->shapes->flow, stmt);
-    Expr *holds = new_local(&rest, "holds", vector_of(&rest, condition));
+    Expr *holds = add_local(&rest.b, "holds", vector_of(&rest, condition));
     add_masked_arm(&rest, holds, then, place->after, place->middle);
     add_masked_arm(&rest, invert(g, holds), otherwise, place->after, NULL);
 }

@@ -51,8 +51,7 @@ static Label *claim(const Builder *b, StmtList body, StmtKind kind, const char *
 
 static void open_switch(const Builder *b, Stmt *choice) {
     Label *end = claim(b, choice->body, STMT_BREAK, "chosen"), *otherwise = end;
-    Expr *value = var_expr(b, new_var(b, "choice", choice->value->type, STORAGE_LOCAL));
-    add_assign(b, value, choice->value);
+    Expr *value = add_local(b, "choice", choice->value);
     Builder rest = *b;
     FOR_STMTS(stmt, choice->body) {
         if (stmt->kind != STMT_CASE)

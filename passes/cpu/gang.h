@@ -49,7 +49,6 @@ Expr *compare(const Gang *g, VectorOp op, Type *type, Expr *left, Expr *right);
 Expr *choose(const Gang *g, Type *type, Expr *mask, Expr *then, Expr *otherwise);
 Expr *mask_for(const Gang *g, const Type *type, Expr *mask); /* as wide as that type's lanes */
 Expr *invert(const Gang *g, Expr *mask);
-Expr *keep(const Gang *g, const char *name, Expr *value); /* in a variable, unless it is in one */
 Expr *lane_value(const Gang *g, Type *type, Expr *vector, Expr *lane);
 /* A uniform, linear or address expression, for one lane. */
 Expr *at_lane(Gang *g, Expr *expr, Expr *lane);

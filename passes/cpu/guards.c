@@ -31,14 +31,13 @@ static Expr *surely_compared(Shapes *s, BinaryOp op, Expr *linear, Expr *bound) 
 }
 
 static Expr *surely_true(Shapes *s, Expr *condition) {
-    static const BinaryOp MIRRORED[] = {[OP_EQ] = OP_EQ, [OP_NE] = OP_NE, [OP_LT] = OP_GT,
-                                        [OP_LE] = OP_GE, [OP_GT] = OP_LT, [OP_GE] = OP_LE};
     if (condition->kind != EXPR_BINARY || condition->binary.op < OP_EQ ||
         condition->binary.op > OP_GE)
         return bool_expr(&s->b, false);
     Expr *left = condition->binary.left, *right = condition->binary.right;
-    return is_uniform(s, left) ? surely_compared(s, MIRRORED[condition->binary.op], right, left)
-                               : surely_compared(s, condition->binary.op, left, right);
+    return is_uniform(s, left)
+               ? surely_compared(s, mirrored_comparison(condition->binary.op), right, left)
+               : surely_compared(s, condition->binary.op, left, right);
 }
 
 static Expr *surely_logic(Shapes *s, const Expr *condition, bool value) {

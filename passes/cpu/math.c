@@ -33,8 +33,8 @@ static Expr *apply(const Gang *g, VectorOp op, Type *type, const char *name, Exp
 
 /* A NaN loses to a number. */
 static Expr *extreme(const Gang *g, Type *type, bool is_least, Expr *a, Expr *b) {
-    a = keep(g, "one", a);
-    b = keep(g, "other", b);
+    a = in_local(&g->b, "one", a);
+    b = in_local(&g->b, "other", b);
     Expr *wins = compare(g, VECTOR_LT, type, is_least ? b : a, is_least ? a : b);
     wins = operate(g, VECTOR_OR, wins->type->lane, wins, compare(g, VECTOR_NE, type, a, a), NULL);
     return choose(g, type, wins, b, a);
@@ -45,7 +45,7 @@ static Expr *sign_of(const Gang *g, Type *type, Expr *value) {
 }
 
 static Expr *magnitude(const Gang *g, Type *type, Expr *value) {
-    value = keep(g, "signed_value", value);
+    value = in_local(&g->b, "signed_value", value);
     if (type->kind == TYPE_FLOAT)
         return operate(g, VECTOR_XOR, type, value, sign_of(g, type, value), NULL);
     Expr *zero = splat(g, zero_expr(&g->b, type));

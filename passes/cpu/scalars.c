@@ -5,6 +5,7 @@
  *
  * A local or shared array of records likewise becomes an array for each field. */
 #include "ir/query.h"
+#include "passes/analysis/uses.h"
 #include "passes/cpu/cpu.h"
 #include "passes/cpu/memory.h"
 #include "passes/finish/finish.h"
@@ -80,14 +81,12 @@ static uint64_t scalar_count(const Type *type) {
 }
 
 static Expr *part_of(const Builder *b, Expr *whole, size_t index) {
+    if (whole->type->kind == TYPE_ARRAY)
+        return element_expr(b, whole, index);
     if (whole->kind == EXPR_SELECT)
         return select_expr(b, whole->select.condition, part_of(b, whole->select.then, index),
                            part_of(b, whole->select.otherwise, index));
-    if (whole->type->kind == TYPE_RECORD)
-        return member_expr(b, whole, whole->type->fields.at[index]);
-    if (whole->kind != EXPR_AGGREGATE)
-        return index_expr(b, whole, i32_expr(b, (int32_t)index));
-    return index < whole->items.count ? whole->items.at[index] : zero_expr(b, whole->type->element);
+    return member_expr(b, whole, whole->type->fields.at[index]);
 }
 
 static void list_scalars(const Builder *b, Expr *whole, ExprVector *scalars) {
@@ -125,11 +124,8 @@ static bool copy_by_scalars(const Builder *b, Stmt *stmt, void *context) {
     list_scalars(b, stmt->assign.target, &targets);
     list_scalars(b, stmt->assign.value, &values);
     for (size_t i = 0; i < values.count; i++) {
-        if (values.at[i]->kind == EXPR_INT || values.at[i]->kind == EXPR_FLOAT)
-            continue;
-        Expr *copy = var_expr(b, new_var(b, "copied", values.at[i]->type, STORAGE_LOCAL));
-        add_assign(b, copy, values.at[i]);
-        values.at[i] = copy;
+        if (values.at[i]->kind != EXPR_INT && values.at[i]->kind != EXPR_FLOAT)
+            values.at[i] = add_local(b, "copied", values.at[i]);
     }
     for (size_t i = 0; i < targets.count; i++)
         add_assign(b, targets.at[i], values.at[i]);
@@ -169,18 +165,12 @@ static Var *field_var(const Builder *b, Splitter *s, const Var *var, const Field
     return part;
 }
 
-static Expr *rebased(const Builder *b, const Expr *element, Var *var) {
-    if (element->kind == EXPR_VAR)
-        return var_expr(b, var);
-    return index_expr(b, rebased(b, element->index.base, var), element->index.index);
-}
-
 static Expr *split_member(const Builder *b, Expr *expr, void *context) {
     Splitter *s = context;
     const Var *owner = expr->kind == EXPR_MEMBER ? lvalue_owner(expr) : NULL;
     if (!is_split(s, owner))
         return expr;
-    Expr *part = rebased(b, expr->member.base, field_var(b, s, owner, expr->member.field));
+    Expr *part = with_array(b, expr->member.base, field_var(b, s, owner, expr->member.field));
     return expr->is_volatile ? volatile_expr(b, part) : part;
 }
 
@@ -200,17 +190,10 @@ static bool split_declaration(const Builder *b, Stmt *stmt, void *splitter) {
     return stmt->kind == STMT_DECLARE;
 }
 
-static bool find_burst(Stmt *stmt, void *found) {
-    *(bool *)found |= stmt->kind == STMT_BURST;
-    return true;
-}
-
 void expose_scalars(Module *module, Kernel *kernel, const PassOptions *options) {
     Function *function = kernel->function;
-    bool has_burst = false;
-    visit_stmts(function->body, (Visitor){find_burst, NULL, &has_burst});
     /* A burst's statement must keep its form. */
-    if (options->target != TARGET_CPU || has_burst)
+    if (options->target != TARGET_CPU || list_contains_kind(function->body, STMT_BURST))
         return;
     inline_small_calls(module, function);
     flatten_scopes(module, &function->body);

@@ -49,8 +49,7 @@ static Stmt *add_lane_loop(const Gang *g, Expr *lane) {
     const Builder *b = &g->b;
     if (!g->mask)
         return add_counted_loop(b, "lanes", lane->var, u32_expr(b, g->lanes), 1);
-    Expr *left = var_expr(b, new_var(b, "lanes_left", lane->type, STORAGE_LOCAL));
-    add_assign(b, left, g->mask->bits);
+    Expr *left = add_local(b, "lanes_left", g->mask->bits);
     Stmt *loop = add_loop(b, binary_expr(b, OP_NE, left, u32_expr(b, 0)));
     loop->loop.name = "lanes";
     add_update(&(Builder){b->module, &loop->loop.step, b->at}, left, OP_AND,

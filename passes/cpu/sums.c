@@ -115,21 +115,6 @@ static Sums find_sums(const Promoter *p, Stmt *loop) {
     return sums;
 }
 
-static Expr *use_sum(const Builder *b, Expr *expr, void *context) {
-    (void)b;
-    const Sum *sum = context;
-    return expr_equal(expr, sum->element) ? sum->sum : expr;
-}
-
-static bool store_through(const Builder *b, Stmt *stmt, void *context) {
-    const Sum *sum = context;
-    if (defined_var(stmt) != sum->sum->var)
-        return false;
-    stmts_append(b->list, stmt);
-    add_assign(b, sum->element, sum->sum);
-    return true;
-}
-
 /* Adds a copy of the loop, which makes at least one trip. If `are_apart`, every test has passed. */
 static void add_version(const Builder *b, Stmt *original, Sums sums, bool are_apart) {
     StmtList loop = {0}, stores = {0};
@@ -141,29 +126,22 @@ static void add_version(const Builder *b, Stmt *original, Sums sums, bool are_ap
         if (!is_alone && !sum->is_only_store)
             continue;
         const char *name = arena_printf(b->module->arena, "%s_sum", sum->root->name);
-        sum->sum = var_expr(b, new_var(b, name, sum->element->type, STORAGE_LOCAL));
-        add_assign(b, sum->sum, sum->element);
-        rewrite_exprs(b, loop, use_sum, sum);
+        sum->sum = add_local(b, name, sum->element);
+        replace_expr(b, loop, sum->element, sum->sum);
         if (is_alone)
             add_assign(&after, sum->element, sum->sum);
         else
-            expand_stmts(b->module, &loop, store_through, sum);
+            store_each_update(b->module, &loop, sum->element, sum->sum);
     }
     stmts_splice(b->list, loop);
     stmts_splice(b->list, stores);
 }
 
-static bool has_inner_loop(Stmt *loop) {
-    FOR_STMTS(stmt, loop->body)
-        if (contains_kind(stmt, STMT_LOOP))
-            return true;
-    return false;
-}
-
 static bool promote_in_loop(const Builder *b, Stmt *loop, void *promoter) {
     if (loop->kind != STMT_LOOP || !loop->loop.condition || loop->loop.test_last ||
-        has_inner_loop(loop) || contains_jump(loop) || contains_kind(loop, STMT_LABEL) ||
-        contains_kind(loop, STMT_CASE) || stmt_effects(loop) & EFFECT_ORDER)
+        list_contains_kind(loop->body, STMT_LOOP) || contains_jump(loop) ||
+        contains_kind(loop, STMT_LABEL) || contains_kind(loop, STMT_CASE) ||
+        stmt_effects(loop) & EFFECT_ORDER)
         return false;
     Sums sums = find_sums(promoter, loop);
     if (!sums.count)

@@ -31,14 +31,6 @@ Expr *operate(const Gang *g, VectorOp op, Type *element, Expr *first, Expr *seco
                        third);
 }
 
-Expr *keep(const Gang *g, const char *name, Expr *value) {
-    if (value->kind == EXPR_VAR || value->kind == EXPR_INT)
-        return value;
-    Expr *kept = var_expr(&g->b, new_var(&g->b, name, value->type, STORAGE_LOCAL));
-    add_assign(&g->b, kept, value);
-    return kept;
-}
-
 Expr *splat(const Gang *g, Expr *scalar) {
     Type *type = scalar->type;
     if (type->kind == TYPE_BOOL)
@@ -137,9 +129,7 @@ Expr *at_lane(Gang *g, Expr *expr, Expr *lane) {
 static Expr *vector_where(Gang *g, Expr *condition, Expr *expr) {
     if (!may_fault(expr))
         return vector_of(g, expr);
-    Expr *value =
-        var_expr(&g->b, new_var(&g->b, "value", vector_type(g, expr->type), STORAGE_LOCAL));
-    add_assign(&g->b, value, splat(g, zero_expr(&g->b, expr->type)));
+    Expr *value = add_local(&g->b, "value", splat(g, zero_expr(&g->b, expr->type)));
     Mask mask = narrowed(g, condition);
     Gang some = if_any(g, &mask);
     add_assign(&some.b, value, vector_of(&some, expr));
@@ -162,7 +152,7 @@ static Expr *branch_between(Gang *g, Expr *surely, Expr *then, Expr *otherwise) 
 static Expr *vector_choice(Gang *g, Expr *condition, Expr *then, Expr *otherwise) {
     if (is_uniform(g->shapes, condition))
         return branch_between(g, condition, then, otherwise);
-    Expr *mask = keep(g, "holds", vector_of(g, condition));
+    Expr *mask = in_local(&g->b, "holds", vector_of(g, condition));
     Expr *first = vector_where(g, mask, then),
          *second = vector_where(g, invert(g, mask), otherwise);
     return choose(g, then->type, mask, first, second);
@@ -172,7 +162,7 @@ static Expr *vector_logic(Gang *g, const Expr *expr) {
     bool is_and = expr->binary.op == OP_LOGICAL_AND;
     Expr *left = vector_of(g, expr->binary.left);
     if (may_fault(expr->binary.right))
-        left = keep(g, "holds", left);
+        left = in_local(&g->b, "holds", left);
     Expr *right = vector_where(g, is_and ? left : invert(g, left), expr->binary.right);
     return operate(g, is_and ? VECTOR_AND : VECTOR_OR, expr->type, left, right, NULL);
 }
@@ -185,8 +175,8 @@ static Expr *vector_division(Gang *g, const Expr *expr, Expr *left, Expr *right)
     VectorOp op = is_plain ? VECTOR_DIV : VECTOR_DIVIDE;
     if (expr->binary.op == OP_DIV)
         return operate(g, op, type, left, right, NULL);
-    left = keep(g, "dividend", left);
-    right = keep(g, "divisor", right);
+    left = in_local(&g->b, "dividend", left);
+    right = in_local(&g->b, "divisor", right);
     Expr *whole =
         operate(g, VECTOR_MUL, type, operate(g, op, type, left, right, NULL), right, NULL);
     return operate(g, VECTOR_SUB, type, left, whole, NULL);

@@ -50,10 +50,6 @@ static bool is_private(const Vectorizer *v, const Usage *usage, const Usages *or
            mentions_of(original, var) == mentions_of(&v->usages, var);
 }
 
-static Var *new_index(const Builder *b, const char *name) {
-    return new_var(b, name, scalar_type(b, SCALAR_U32), STORAGE_LOCAL);
-}
-
 static bool drop_memory_declaration(const Builder *b, Stmt *stmt, void *context) {
     (void)b;
     return stmt->kind == STMT_DECLARE && !set_has(context, stmt->declare.var);

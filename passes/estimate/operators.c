@@ -167,15 +167,6 @@ void run_store(Machine *machine, const Expr *target, Value value) {
         store_to(machine, target, address, value);
 }
 
-static int64_t wrap(const Type *type, int64_t bits) {
-    if (type->kind == TYPE_BOOL)
-        return bits != 0;
-    if (type->size >= sizeof bits)
-        return bits;
-    uint64_t range = UINT64_C(1) << (8 * type->size), low = (uint64_t)bits & (range - 1);
-    return (int64_t)(type->is_signed && low >= range / 2 ? low - range : low);
-}
-
 /* Sizes and indices are far from 2^63, so 64-bit operands are all taken as signed. */
 static bool compute(BinaryOp op, int64_t x, int64_t y, int64_t *result) {
     if ((op == OP_DIV || op == OP_REM) && (y == 0 || (y == -1 && x == INT64_MIN)))
@@ -368,7 +359,7 @@ Value run_expr(Machine *machine, const Expr *expr) {
     machine->budget--;
     Value value = operate(machine, expr);
     if (type_is_integer(expr->type))
-        value.bits = wrap(expr->type, value.bits);
+        value.bits = type_wrapped(expr->type, value.bits);
     else if (expr->type->kind == TYPE_FLOAT)
         value.is_known = false;
     if (expr->kind != EXPR_BINARY)

@@ -279,9 +279,8 @@ static bool count_node(Expr *expr, void *count) {
 static bool unrolls_in_bambu(Stmt *loop, uint64_t trips) {
     unsigned asked = loop->loop.hints.unroll;
     uint64_t nodes = 1;
-    FOR_STMTS(stmt, loop->body)
-        if (contains_kind(stmt, STMT_LOOP))
-            asked += !asked;
+    if (list_contains_kind(loop->body, STMT_LOOP))
+        asked += !asked;
     visit_stmts(loop->body, (Visitor){NULL, count_node, &nodes});
     return trips && (asked ? trips <= asked : trips <= UNASKED_UNROLLING / nodes);
 }

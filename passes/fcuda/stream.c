@@ -68,12 +68,7 @@ static Expr *chunk_buffer(Streaming *streaming, const Stream *stream, Var *param
 static void add_copy(const Builder *b, Expr *to, Expr *from, Expr *count) {
     Type *u64 = scalar_type(b, SCALAR_U64);
     Expr *element_size = int_expr(b, u64, (int64_t)from->type->element->size);
-    ExprVector arguments = {0};
-    PUSH(b->module->arena, arguments, to);
-    PUSH(b->module->arena, arguments, from);
-    PUSH(b->module->arena, arguments, binary_expr(b, OP_MUL, count, element_size));
-    add_call(b, NULL,
-             builtin_expr(b, builtin_for(BUILTIN_MEMCPY), scalar_type(b, SCALAR_VOID), arguments));
+    add_memcpy(b, to, from, binary_expr(b, OP_MUL, count, element_size));
 }
 
 static void add_stream(Streaming *streaming, const Stream *stream) {

@@ -149,8 +149,7 @@ static Share share_of(const Grid *grid, const Builder *b) {
     Expr *count = u32_expr(b, 1);
     for (int axis = 0; axis < AXES; axis++)
         count = binary_expr(b, OP_MUL, count, grid_extent(grid, b, axis));
-    Expr *end = var_expr(b, new_var(b, "blocks", count->type, STORAGE_LOCAL));
-    add_assign(b, end, count);
+    Expr *end = add_local(b, "blocks", count);
     if (!grid->options->fcuda.enabled)
         return (Share){u32_expr(b, 0), end, u32_expr(b, 1)};
     return (Share){cast_expr(b, end->type, var_expr(b, module->launch.core_id)), end,

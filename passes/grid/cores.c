@@ -40,10 +40,6 @@ static StmtList copy_for(const Builder *b, StmtList list, const Lane *lane) {
     return copy;
 }
 
-static Builder if_enabled(const Builder *b, const Lane *lane) {
-    return expr_is_int(lane->enabled, 1) ? *b : builder_into(b, &add_if(b, lane->enabled)->body);
-}
-
 static StmtList alone(const Builder *b, Stmt *stmt) {
     Stmt *copy = copy_stmt(b, stmt);
     return (StmtList){copy, copy};
@@ -51,7 +47,8 @@ static StmtList alone(const Builder *b, Stmt *stmt) {
 
 static void repeat_whole(const Builder *b, StmtList list, const Team *team) {
     for (size_t i = 0; list.first && i < team->count; i++)
-        stmts_splice(if_enabled(b, &team->lanes[i]).list, copy_for(b, list, &team->lanes[i]));
+        stmts_splice(builder_under(b, team->lanes[i].enabled).list,
+                     copy_for(b, list, &team->lanes[i]));
 }
 
 static void repeat_task(const Builder *b, Stmt *stmt, const Team *team) {
@@ -60,7 +57,7 @@ static void repeat_task(const Builder *b, Stmt *stmt, const Team *team) {
         StmtList work = task->body;
         task->body = (StmtList){0};
         Builder inner = builder_into(b, &task->body);
-        stmts_splice(if_enabled(&inner, &team->lanes[i]).list, work);
+        stmts_splice(builder_under(&inner, team->lanes[i].enabled).list, work);
         stmts_append(b->list, task);
     }
 }
@@ -125,7 +122,7 @@ static void spread_loop(const Builder *b, Stmt *stmt, const Team *team) {
     } else {
         for (size_t i = 0; i < team->count; i++) {
             Lane lane = team->lanes[i];
-            Builder inner = if_enabled(b, &lane);
+            Builder inner = builder_under(b, lane.enabled);
             lane.enabled = bool_expr(b, true);
             keep_loop(&inner, stmt, &(Team){team->common, &lane, 1});
         }

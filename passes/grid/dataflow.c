@@ -74,11 +74,6 @@ static Expr *connect(Chain *chain, const Builder *b, size_t stage, const Var *va
     return contents(b, own, var);
 }
 
-static bool drop_declaration(const Builder *b, Stmt *stmt, void *places) {
-    (void)b;
-    return stmt->kind == STMT_DECLARE && map_get(places, stmt->declare.var);
-}
-
 static Stmt *only_work(const Stages *stages, size_t stage) {
     Stmt *work = NULL;
     for (size_t i = 0; i < stages->steps.count; i++) {
@@ -122,7 +117,7 @@ static Stmt *build_stage(Chain *chain, size_t stage) {
         else if (set_has(&stages->confined, var) && stage_uses(stages, stage, var))
             map_put(&places, var, connect(chain, &b, stage, var, first_task_name(code)));
     }
-    expand_stmts(b.module, &code, drop_declaration, &places);
+    drop_declarations(b.module, &code, &places);
     substitute_stmts(&b, code, &places);
     stmts_splice(&whole, code);
     Stmt *task = wrap_stage(&b, stages, stage, whole);

@@ -104,8 +104,6 @@ static bool narrow_axis(const Inference *in, Box *box, int axis, Expr *side, Bin
 }
 
 static bool narrow(const Inference *in, Box *box, Expr *guard) {
-    static const BinaryOp MIRRORED[] = {[OP_EQ] = OP_EQ, [OP_NE] = OP_NE, [OP_LT] = OP_GT,
-                                        [OP_LE] = OP_GE, [OP_GT] = OP_LT, [OP_GE] = OP_LE};
     const Builder *b = &in->b;
     if (!expr_effects(guard)) {
         box->condition = binary_expr(b, OP_LOGICAL_AND, box->condition, guard);
@@ -122,7 +120,7 @@ static bool narrow(const Inference *in, Box *box, Expr *guard) {
         return narrow(in, box, left) && narrow(in, box, right);
     for (int axis = 0; axis < PLANE_AXES; axis++)
         if (narrow_axis(in, box, axis, left, guard->binary.op, right) ||
-            narrow_axis(in, box, axis, right, MIRRORED[guard->binary.op], left))
+            narrow_axis(in, box, axis, right, mirrored_comparison(guard->binary.op), left))
             return true;
     return false;
 }

@@ -51,13 +51,6 @@ static void add_task(const Builder *b, TaskKind kind, const char *name, StmtList
         stmts_append(b->list, new_inferred_task(b, kind, name, body));
 }
 
-bool has_tasks(StmtList body) {
-    FOR_STMTS(stmt, body)
-        if (contains_kind(stmt, STMT_TASK))
-            return true;
-    return false;
-}
-
 /* Global atomics need each access in its place. */
 bool takes_tiles(const Kernel *kernel) {
     return !kernel->blocks_communicate && !kernel->takes_locks && !kernel->keeps_pointers;
@@ -151,7 +144,7 @@ static bool drop_empty_task(const Builder *b, Stmt *stmt, void *context) {
 
 void infer_tasks(Module *module, Kernel *kernel, const PassOptions *options) {
     StmtList *body = &kernel->function->body;
-    if (has_tasks(*body))
+    if (list_contains_kind(*body, STMT_TASK))
         return;
     Inference inference = start_inference(module, kernel, options);
     inference.sizes = find_block_sizes(module, body);

@@ -34,7 +34,6 @@ bool as_whole_copy(const Inference *in, Stmt *threads, Stmt *loop, const Map *de
 /* Gives the loop's remaining accesses to global memory tiles, where their addresses allow. */
 void stage_through_tiles(const Inference *in, Stmt *threads, Transfers *transfers);
 
-bool has_tasks(StmtList body);
 bool takes_tiles(const Kernel *kernel);
 
 void add_remark(const Inference *in, Location at, const char *fact, const char *cause,

@@ -101,19 +101,12 @@ static bool add_cost(Expr *expr, void *context) {
 static bool is_worth_unrolling(const Stmt *loop) {
     Cost cost = {0};
     visit_stmts(loop->body, (Visitor){NULL, add_cost, &cost});
-    FOR_STMTS(stmt, loop->body)
-        if (contains_kind(stmt, STMT_LOOP))
-            return false;
-    return loop->loop.hints.unroll != 1 && cost.dsps * UNROLLED_STRIP <= MOST_DSPS &&
-           cost.luts * UNROLLED_STRIP <= MOST_LUTS;
+    return !list_contains_kind(loop->body, STMT_LOOP) && loop->loop.hints.unroll != 1 &&
+           cost.dsps * UNROLLED_STRIP <= MOST_DSPS && cost.luts * UNROLLED_STRIP <= MOST_LUTS;
 }
 
-static Expr *add_local(const Builder *b, const char *name, Expr *value) {
-    if (value->kind == EXPR_INT)
-        return value;
-    Expr *var = var_expr(b, new_var(b, name, value->type, STORAGE_LOCAL));
-    add_assign(b, var, value);
-    return var;
+static Expr *folded_local(const Builder *b, const char *name, Expr *value) {
+    return value->kind == EXPR_INT ? value : add_local(b, name, value);
 }
 
 /* A copy of the loop's body, for the trip that has this many before it. */
@@ -121,7 +114,7 @@ static void add_trip(const Builder *b, const Stmt *loop, const Counting *countin
     Var *counter = counting->counter;
     Expr *index = cast_expr(b, counter->type, binary_expr(b, OP_ADD, counting->start, before));
     Map own = {b->module->arena};
-    map_put(&own, counter, add_local(b, counter->name, index));
+    map_put(&own, counter, folded_local(b, counter->name, index));
     StmtList body = copy_stmts(b, loop->body);
     substitute_stmts(b, body, &own);
     stmts_splice(b->list, body);
@@ -134,8 +127,8 @@ static Expr *count_trips(const Builder *b, const Counting *counting) {
                              cast_expr(b, type, counting->start));
     span = binary_expr(b, OP_ADD, span, int_expr(b, type, counting->test == OP_LE));
     Expr *runs = binary_expr(b, counting->test, counting->start, counting->limit);
-    return add_local(b, arena_printf(b->module->arena, "%s_trips", counting->counter->name),
-                     select_expr(b, runs, span, int_expr(b, type, 0)));
+    return folded_local(b, arena_printf(b->module->arena, "%s_trips", counting->counter->name),
+                        select_expr(b, runs, span, int_expr(b, type, 0)));
 }
 
 /* A pipeline takes a guard on each trip for free. In Bambu that is a branch, so there the strips
@@ -151,7 +144,7 @@ static Strips cut_loop(const Cutter *c, Stmt *loop, const Counting *counting) {
          *rest = binary_expr(&b, OP_REM, trips, length);
     if (is_guarded)
         count = binary_expr(&b, OP_ADD, count, binary_expr(&b, OP_NE, rest, u32_expr(&b, 0)));
-    count = add_local(&b, "strips", count);
+    count = folded_local(&b, "strips", count);
     Var *strip = new_var(&b, "strip", trips->type, STORAGE_LOCAL);
     Builder inner = builder_into(&b, &add_counted_loop(&b, "strips", strip, count, 1)->body);
     add_assign(&b, counter,
@@ -160,8 +153,8 @@ static Strips cut_loop(const Cutter *c, Stmt *loop, const Counting *counting) {
     if (!is_guarded && !expr_is_int(rest, 0))
         stmts_append(b.list, copy_stmt(&b, loop));
 
-    Expr *done = add_local(&inner, "done", binary_expr(&b, OP_MUL, var_expr(&b, strip), length));
-    Expr *left = add_local(&inner, "left", binary_expr(&b, OP_SUB, trips, done));
+    Expr *done = folded_local(&inner, "done", binary_expr(&b, OP_MUL, var_expr(&b, strip), length));
+    Expr *left = folded_local(&inner, "left", binary_expr(&b, OP_SUB, trips, done));
     add_barrier(&inner);
     Var *within = new_var(&b, arena_printf(b.module->arena, "%s_in_strip", counter->var->name),
                           trips->type, STORAGE_LOCAL);
@@ -239,11 +232,9 @@ static bool replace_loop(const Builder *b, Stmt *stmt, void *replacements) {
 
 void cut_into_strips(Module *module, Kernel *kernel, const PassOptions *options) {
     StmtList *body = &kernel->function->body;
-    if (!takes_tiles(kernel) || kernel->threads_communicate || has_tasks(*body))
+    if (!takes_tiles(kernel) || kernel->threads_communicate ||
+        list_contains_kind(*body, STMT_TASK) || list_contains_kind(*body, STMT_GOTO))
         return;
-    FOR_STMTS(stmt, *body)
-        if (contains_kind(stmt, STMT_GOTO))
-            return;
     Flow *flow = flow_analyze(body);
     Arena *arena = flow->arena;
     Cutter c = {start_inference(module, kernel, options),

@@ -11,12 +11,6 @@ typedef struct {
     Expr *element, *sum;
 } Promotion;
 
-static Expr *use_sum(const Builder *b, Expr *expr, void *context) {
-    (void)b;
-    const Promotion *promotion = context;
-    return expr_equal(expr, promotion->element) ? promotion->sum : expr;
-}
-
 /* The array or pointer that `element` is always the same element of; NULL if there is none. */
 static const Var *fixed_element_of(const Expr *element, const Usages *loop) {
     if (element->kind != EXPR_INDEX || !is_invariant(element->index.index, loop))
@@ -49,21 +43,12 @@ static unsigned other_uses(const Inference *in, Stmt *loop, Promotion promotion)
     visit_stmts(trial, (Visitor){NULL, find_address, &promotion});
     if (!promotion.sum)
         return USE_STORE;
-    rewrite_exprs(&in->b, trial, use_sum, &promotion);
+    replace_expr(&in->b, trial, promotion.element, promotion.sum);
     Usages rest = list_usages(in->b.module->arena, trial);
     const Var *memory = access_root(promotion.element);
     if (memory->storage != STORAGE_SHARED)
         return aliased_uses(&rest, memory, in->options);
     return uses_of(&rest, memory) ? USE_STORE : 0;
-}
-
-static bool store_after_update(const Builder *b, Stmt *stmt, void *context) {
-    const Promotion *promotion = context;
-    if (defined_var(stmt) != promotion->sum->var)
-        return false;
-    stmts_append(b->list, stmt);
-    add_assign(b, promotion->element, promotion->sum);
-    return true;
 }
 
 /* `runs` says whether the loop makes any trip: if not, the element may not exist. */
@@ -81,11 +66,11 @@ static void promote(const Inference *in, Stmt *loop, Expr *element, Expr *runs, 
     if (others & USE_STORE)
         return;
     add_assign(&b, promotion.sum, select_expr(&b, runs, element, zero_expr(&b, element->type)));
-    rewrite_exprs(&b, loop->body, use_sum, &promotion);
-    rewrite_exprs(&b, loop->loop.step, use_sum, &promotion);
+    replace_expr(&b, loop->body, element, promotion.sum);
+    replace_expr(&b, loop->loop.step, element, promotion.sum);
     if (others) {
-        expand_stmts(b.module, &loop->body, store_after_update, &promotion);
-        expand_stmts(b.module, &loop->loop.step, store_after_update, &promotion);
+        store_each_update(b.module, &loop->body, element, promotion.sum);
+        store_each_update(b.module, &loop->loop.step, element, promotion.sum);
     } else {
         b.list = &moves->writes;
         b.list = &add_if(&b, runs)->body;

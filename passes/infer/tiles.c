@@ -74,14 +74,6 @@ static Expr *simplified(const Builder *b, Expr *count) {
     return affine_expr(b, &form, count->type);
 }
 
-static Expr *named(const Builder *b, const char *name, Expr *value) {
-    if (value->kind == EXPR_INT || value->kind == EXPR_VAR)
-        return value;
-    Expr *var = var_expr(b, new_var(b, name, value->type, STORAGE_LOCAL));
-    add_assign(b, var, value);
-    return var;
-}
-
 static Expr *cell(const Builder *b, Var *array, Expr *row, Expr *column) {
     Expr *whole = var_expr(b, array);
     bool is_plane = array->type->element->kind == TYPE_ARRAY;
@@ -196,8 +188,8 @@ static StmtList move_tile(const Inference *in, const Tile *tile, Var *array) {
     Builder b = {in->b.module, &code, first->access->stmt->at};
     Box box = *first->access->box;
     for (int axis = 0; axis < PLANE_AXES; axis++) {
-        box.first[axis] = named(&b, NAMES[axis][0], box.first[axis]);
-        box.end[axis] = named(&b, NAMES[axis][1], box.end[axis]);
+        box.first[axis] = in_local(&b, NAMES[axis][0], box.first[axis]);
+        box.end[axis] = in_local(&b, NAMES[axis][1], box.end[axis]);
         if (!expr_is_int(box.first[axis], 0) || !expr_equal(box.end[axis], thread_extent(in, axis)))
             box.condition = binary_expr(&b, OP_LOGICAL_AND, box.condition,
                                         binary_expr(&b, OP_LT, box.first[axis], box.end[axis]));
@@ -208,7 +200,7 @@ static StmtList move_tile(const Inference *in, const Tile *tile, Var *array) {
     box = cells_of(&b, first, &box);
     Expr *row = u32_expr(&b, 0);
     if (has_rows(first)) {
-        origin = named(&b, "origin", origin);
+        origin = in_local(&b, "origin", origin);
         row = var_expr(&b, new_var(&b, "row", row->type, STORAGE_LOCAL));
         Expr *end = simplified(&b, plus(&b, box.end[ROWS], tile->high[ROWS] - tile->low[ROWS]));
         Stmt *loop = add_stepping_loop(&b, "rows", row->var, box.first[ROWS], end, 1);

@@ -1,6 +1,7 @@
 /* Turns an inlined body's returns into the most structured exits that will do.
  *
  *   if (c) return x; rest; return y;    =>    if (c) r = x; else { rest; r = y; } */
+#include "ir/query.h"
 #include "ir/walk.h"
 #include "passes/inline/expand.h"
 #include "passes/inline/tidy.h"
@@ -14,15 +15,6 @@ typedef struct {
     Label *end;
     bool end_is_used;
 } Returns;
-
-static bool ends_in_return(StmtList list) {
-    const Stmt *last = list.last;
-    if (last && last->kind == STMT_IF)
-        return ends_in_return(last->body) && ends_in_return(last->branch.otherwise);
-    if (last && last->kind == STMT_BLOCK)
-        return ends_in_return(last->body);
-    return last && last->kind == STMT_RETURN;
-}
 
 /* If one arm returns, what follows the `if` can join the other. */
 static void absorb_rest(Stmt *branch, StmtList *rest) {

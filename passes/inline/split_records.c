@@ -101,21 +101,12 @@ static bool split_stmt(const Builder *b, Stmt *stmt, void *context) {
     return parts != NULL;
 }
 
-static Expr *element_of(const Builder *b, Expr *array, uint64_t index) {
-    if (array->kind == EXPR_SELECT)
-        return select_expr(b, array->select.condition, element_of(b, array->select.then, index),
-                           element_of(b, array->select.otherwise, index));
-    if (array->kind != EXPR_AGGREGATE)
-        return index_expr(b, array, i32_expr(b, (int32_t)index));
-    return index < array->items.count ? array->items.at[index] : zero_expr(b, array->type->element);
-}
-
 static Expr *listed(const Builder *b, Expr *value) {
     if (value->type->kind != TYPE_ARRAY || value->kind == EXPR_AGGREGATE)
         return value;
     Expr *list = new_expr(b, EXPR_AGGREGATE, value->type);
     for (uint64_t i = 0; i < value->type->length; i++)
-        PUSH(b->module->arena, list->items, listed(b, element_of(b, value, i)));
+        PUSH(b->module->arena, list->items, listed(b, element_expr(b, value, i)));
     return list;
 }
 

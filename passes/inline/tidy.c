@@ -28,13 +28,6 @@ bool stmts_have_entry(StmtList list) {
     return found;
 }
 
-static bool is_empty(const Type *type) {
-    for (size_t i = 0; i < type->fields.count; i++)
-        if (!is_empty(type->fields.at[i]->type))
-            return false;
-    return type->kind == TYPE_RECORD;
-}
-
 /* (Derived *)&d.base is &d. */
 static Expr *simplify_cast(const Builder *b, Expr *cast) {
     if (cast->unary.operand->kind != EXPR_ADDRESS)
@@ -120,7 +113,7 @@ typedef struct {
 /* The user's own variables stay, since pragmas may name them. */
 static bool is_dead(const Pruning *pass, const Var *var) {
     return var && var->storage == STORAGE_LOCAL && usage_of(&pass->usages, var)->reads == 0 &&
-           (var->is_temporary || is_empty(var->type) || type_holds_pointer(var->type));
+           (var->is_temporary || type_is_empty(var->type) || type_holds_pointer(var->type));
 }
 
 static bool prune_branch(const Builder *b, Stmt *stmt) {
@@ -141,7 +134,8 @@ static bool is_needless(const Pruning *pass, const Stmt *stmt) {
         return is_dead(pass, stmt->declare.var);
     if (stmt->kind != STMT_ASSIGN)
         return stmt->kind == STMT_BLOCK && !stmt->body.first;
-    return is_empty(stmt->assign.target->type) || is_dead(pass, lvalue_owner(stmt->assign.target));
+    return type_is_empty(stmt->assign.target->type) ||
+           is_dead(pass, lvalue_owner(stmt->assign.target));
 }
 
 static bool prune_stmt(const Builder *b, Stmt *stmt, void *context) {
@@ -151,8 +145,8 @@ static bool prune_stmt(const Builder *b, Stmt *stmt, void *context) {
         stmt->call.target = NULL;
         pass->changed = true;
     }
-    if (stmt->kind == STMT_DECLARE && stmt->declare.value && is_empty(stmt->declare.var->type) &&
-        stmt->declare.value->kind != EXPR_AGGREGATE) {
+    if (stmt->kind == STMT_DECLARE && stmt->declare.value &&
+        type_is_empty(stmt->declare.var->type) && stmt->declare.value->kind != EXPR_AGGREGATE) {
         stmt->declare.value = zero_expr(b, stmt->declare.var->type);
         pass->changed = true;
     }

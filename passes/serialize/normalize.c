@@ -29,7 +29,7 @@ static void copy_changed_parameters(Module *module, Function *function) {
     function->body = copies;
 }
 
-static bool ends_in_return(StmtList list) {
+static bool is_last_a_return(StmtList list) {
     return list.last && list.last->kind == STMT_RETURN;
 }
 
@@ -50,8 +50,8 @@ static void nest_after_returns(StmtList *list, int depth) {
         stmts_append(list, stmt);
         if (stmt->kind != STMT_IF || depth == MAX_NESTED_GUARDS)
             continue;
-        bool then_returns = ends_in_return(stmt->body);
-        if ((then_returns || ends_in_return(stmt->branch.otherwise)) && !has_label(rest.first)) {
+        bool then_returns = is_last_a_return(stmt->body);
+        if ((then_returns || is_last_a_return(stmt->branch.otherwise)) && !has_label(rest.first)) {
             stmts_splice(then_returns ? &stmt->branch.otherwise : &stmt->body, rest);
             rest = (StmtList){0};
         }

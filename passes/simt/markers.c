@@ -246,20 +246,12 @@ static bool balance_jump(const Builder *b, Stmt *stmt, void *context) {
     return true;
 }
 
-static bool continue_by_goto(Stmt *stmt, void *next) {
-    if (stmt->kind == STMT_CONTINUE) {
-        stmt->kind = STMT_GOTO;
-        stmt->label = next;
-    }
-    return stmt->kind != STMT_LOOP;
-}
-
 /* Lanes that continue must wait for the rest of the trip, so it needs a place for a pop. */
 static bool label_trip_end(const Builder *b, Stmt *loop, void *context) {
     (void)context;
     if (loop->kind == STMT_LOOP && contains_kind(loop, STMT_CONTINUE)) {
         Label *next = new_label(b, "next");
-        visit_stmts(loop->body, (Visitor){continue_by_goto, NULL, next});
+        continue_by_goto(loop->body, next);
         Builder body = builder_into(b, &loop->body);
         add_label(&body, next);
     }
@@ -297,18 +289,11 @@ static void mark_function(Marker m, Function *function) {
 }
 
 FunctionVector live_functions(Module *module) {
-    FunctionVector all = {0};
-    Map seen = {module->arena};
-    for (size_t i = 0; i < module->kernels.count; i++) {
-        if (module->kernels.at[i]->refusal)
-            continue;
-        FunctionVector reached =
-            reachable_functions(module->arena, module->kernels.at[i]->function);
-        for (size_t k = 0; k < reached.count; k++)
-            if (set_add(&seen, reached.at[k]))
-                PUSH(module->arena, all, reached.at[k]);
-    }
-    return all;
+    FunctionVector roots = {0};
+    for (size_t i = 0; i < module->kernels.count; i++)
+        if (!module->kernels.at[i]->refusal)
+            PUSH(module->arena, roots, module->kernels.at[i]->function);
+    return reachable_from_all(module->arena, roots);
 }
 
 void place_markers(Module *module, const PassOptions *options) {

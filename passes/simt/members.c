@@ -1,15 +1,12 @@
 /* Shapes a kernel as a NoCL class. Shared variables become pointers that init() sets, and the
  * indices, which are signed in NoCL, are copied to CUDA's unsigned type. */
+#include "ir/basics.h"
 #include "ir/query.h"
 #include "passes/analysis/uses.h"
 #include "passes/simt/simt.h"
 
 /* NoCL's allocator rounds each size up to a word, and the memory holds 64 KiB. */
 enum { SHARED_UNIT = 4, SHARED_BYTES = 64 * 1024 };
-
-static uint64_t round_up(uint64_t value, uint64_t unit) {
-    return (value + unit - 1) / unit * unit;
-}
 
 /* Gives the expression that takes the variable's place. */
 static Expr *add_shared_member(const Builder *b, Kernel *kernel, const Var *var, bool is_dynamic) {

@@ -180,12 +180,6 @@ static void plan_split(Banker *banker, Var *array) {
     map_put(&banker->splits, array, kept);
 }
 
-static Expr *rebased(const Builder *b, Expr *rows, Var *bank) {
-    if (rows->kind == EXPR_VAR)
-        return var_expr(b, bank);
-    return index_expr(b, rebased(b, rows->index.base, bank), rows->index.index);
-}
-
 static Expr *select_bank(const Builder *b, Expr *expr, void *context) {
     const Banker *banker = context;
     int depth;
@@ -195,17 +189,12 @@ static Expr *select_bank(const Builder *b, Expr *expr, void *context) {
         return expr;
     Expr *index = expr->index.index;
     Var *bank = split->banks[residue_of(banker, index).remainder % split->count];
-    Expr *rows = rebased(b, expr->index.base, bank);
+    Expr *rows = with_array(b, expr->index.base, bank);
     return index_expr(
         b, rows,
         rows->type->length == 1
             ? i32_expr(b, 0)
             : binary_expr(b, OP_SHR, index, i32_expr(b, __builtin_ctz(split->count))));
-}
-
-static bool drop_split_declaration(const Builder *b, Stmt *stmt, void *splits) {
-    (void)b;
-    return stmt->kind == STMT_DECLARE && map_get(splits, stmt->declare.var);
 }
 
 void split_banks(Module *module, StmtList *body) {
@@ -221,5 +210,5 @@ void split_banks(Module *module, StmtList *body) {
         plan_split(&banker, flow->usages.all.at[i]->var);
     rewrite_exprs(&(Builder){module}, *body, select_bank, &banker);
     flow_destroy(flow);
-    expand_stmts(module, body, drop_split_declaration, &banker.splits);
+    drop_declarations(module, body, &banker.splits);
 }

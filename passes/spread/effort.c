@@ -157,23 +157,9 @@ unsigned affordable_lanes(const Group *group) {
     return lanes < 1 ? 1 : lanes > most ? most : (unsigned)lanes;
 }
 
-static bool count_node(Expr *expr, void *count) {
-    (void)expr;
-    ++*(uint64_t *)count;
-    return true;
-}
-
 unsigned lanes_within_size(StmtList kernel_body) {
-    uint64_t nodes = 1;
-    visit_stmts(kernel_body, (Visitor){NULL, count_node, &nodes});
+    size_t nodes = count_nodes(kernel_body) + 1;
     return nodes < MAX_KERNEL_NODES ? (unsigned)(MAX_KERNEL_NODES / nodes) : 1;
-}
-
-static bool holds_loop(StmtList list) {
-    FOR_STMTS(stmt, list)
-        if (contains_kind(stmt, STMT_LOOP))
-            return true;
-    return false;
 }
 
 static bool find_off_chip(Expr *expr, void *found) {
@@ -185,7 +171,7 @@ static unsigned unrolling_of(const Group *group, const Place *place, unsigned la
                              unsigned asked) {
     Stmt *loop = place->stmt;
     uint64_t trips;
-    if (holds_loop(loop->body) || !trips_of(group, *place->list, loop, &trips))
+    if (list_contains_kind(loop->body, STMT_LOOP) || !trips_of(group, *place->list, loop, &trips))
         return 1;
     Effort effort = list_effort(group, loop->body, lanes == 1);
     uint64_t factor = affordable_copies(effort, group->multipliers) / lanes;

@@ -49,14 +49,9 @@ Lanes saved_in_lanes(const Spreader *s, const Builder *b, const char *name, cons
     return result;
 }
 
-Builder under_condition(const Builder *b, Expr *condition) {
-    return expr_is_int(condition, 1) ? *b : builder_into(b, &add_if(b, condition)->body);
-}
-
 Lanes in_each_lane(const Spreader *s, const Builder *b, Expr *expr, const Lanes *mask) {
     Lanes result = {0};
     FOR_ACTIVE_LANES(lane, s, mask)
         result.at[lane] = in_lane(s, b, expr, lane);
     return result;
 }
-

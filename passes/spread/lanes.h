@@ -28,7 +28,6 @@ bool is_certain_mask(const Spreader *s, const Lanes *mask);
 Expr *combined_lanes(const Spreader *s, const Builder *b, const Lanes *mask, BinaryOp op);
 /* Gives each value that is not a constant a variable, one for equal values. */
 Lanes saved_in_lanes(const Spreader *s, const Builder *b, const char *name, const Lanes *values);
-Builder under_condition(const Builder *b, Expr *condition);
 
 /* masked.c */
 

@@ -99,7 +99,7 @@ static void add_masked(Spreader *s, const Builder *b, StmtList list, Lanes mask)
         add_list(s, b, list, &mask);
         return;
     }
-    Builder inner = under_condition(b, any);
+    Builder inner = builder_under(b, any);
     if (expr_equal(any, combined_lanes(s, b, &mask, OP_LOGICAL_AND)))
         FOR_ACTIVE_LANES(lane, s, &mask)
             mask.at[lane] = bool_expr(b, true);
@@ -136,7 +136,7 @@ static void add_uneven_loop(Spreader *s, const Builder *b, const Stmt *stmt, con
     truths = narrowed(s, b, &looping, &truths, true);
     FOR_ACTIVE_LANES(lane, s, mask)
         add_assign(&body, looping.at[lane], truths.at[lane]);
-    Builder leave = under_condition(
+    Builder leave = builder_under(
         &body, unary_expr(b, UNARY_NOT, combined_lanes(s, b, &looping, OP_LOGICAL_OR)));
     add_stmt(&leave, STMT_BREAK);
     add_list(s, &body, stmt->body, &looping);

@@ -15,7 +15,7 @@ static void add_guarded(const Spreader *s, const Builder *b, const Lanes *target
         full.list = &branch->body;
         partial.list = &branch->branch.otherwise;
         FOR_ACTIVE_LANES(lane, s, mask) {
-            Builder on = otherwise ? partial : under_condition(&partial, mask->at[lane]);
+            Builder on = otherwise ? partial : builder_under(&partial, mask->at[lane]);
             add_assign(&on, targets->at[lane],
                        otherwise ? select_expr(b, mask->at[lane], values->at[lane], otherwise)
                                  : values->at[lane]);
@@ -76,11 +76,9 @@ static Lanes with_stand_in(const Spreader *s, const Builder *b, const char *name
     Expr *any;
     values = saved_in_lanes(s, b, name, &values);
     Expr *chosen = of_some_lane(b, &values, mask, 0, s->stance.lanes, &any);
-    Var *stand_in =
-        new_var(b, arena_printf(b->module->arena, "some_%s", name), chosen->type, STORAGE_LOCAL);
-    add_assign(b, var_expr(b, stand_in), chosen);
+    Expr *stand_in = add_local(b, arena_printf(b->module->arena, "some_%s", name), chosen);
     FOR_ACTIVE_LANES(lane, s, mask)
-        values.at[lane] = select_expr(b, mask->at[lane], values.at[lane], var_expr(b, stand_in));
+        values.at[lane] = select_expr(b, mask->at[lane], values.at[lane], stand_in);
     return values;
 }
 

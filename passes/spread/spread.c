@@ -143,11 +143,7 @@ static bool spread_copy(const Builder *b, Stmt *stmt, void *site) {
     ElementLoop loop;
     if (!as_element_loop(b, stmt, &loop))
         return false;
-    if (loop.count->kind != EXPR_INT && loop.count->kind != EXPR_VAR) {
-        Expr *count = var_expr(b, new_var(b, "count", loop.count->type, STORAGE_LOCAL));
-        add_assign(b, count, loop.count);
-        loop.count = count;
-    }
+    loop.count = in_local(b, "count", loop.count);
     add_row(site, *b, &(Row){"copy", loop.body, loop.index, loop.count, most_of(loop.count, 0)});
     return true;
 }

@@ -27,10 +27,6 @@ typedef struct {
 
 static const char *const LOOP_NAMES[AXES] = {"threads_x", "threads_y", "threads_z"};
 
-static Var *new_index(const Builder *b, const char *name) {
-    return new_var(b, name, scalar_type(b, SCALAR_U32), STORAGE_LOCAL);
-}
-
 static Expr *extent_of(const Expander *e, const Builder *b, const Stmt *threads, int axis) {
     if (axis == 0 && threads->threads.width)
         return threads->threads.width;

@@ -1,5 +1,6 @@
 /* A task's function takes what the task shares with the code round it: arrays by reference, a
  * scalar that it leaves changed by pointer, and other values as they are. */
+#include "ir/basics.h"
 #include "ir/query.h"
 #include "passes/analysis/flow.h"
 #include "passes/tasks/tasks.h"
@@ -44,13 +45,12 @@ static Expr *add_parameter(const Builder *b, Function *function, Var *var, Passi
 static const char *describe(Arena *arena, const Task *task) {
     if (task->kind == TASK_GROUP)
         return task->comment;
-    const char *slash = task->begin.file ? strrchr(task->begin.file, '/') : NULL;
     const char *lines = task->begin.line == task->end.line
                             ? arena_printf(arena, "line %u", task->begin.line)
                             : arena_printf(arena, "lines %u-%u", task->begin.line, task->end.line);
     return arena_printf(arena, "%s %s, from %s %s.",
                         task->kind == TASK_COMPUTE ? "COMPUTE" : "TRANSFER", task->name,
-                        slash ? slash + 1 : task->begin.file, lines);
+                        task->begin.file ? base_name(task->begin.file) : "?", lines);
 }
 
 static bool drop_declaration(const Builder *b, Stmt *stmt, void *replacements) {

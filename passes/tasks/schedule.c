@@ -14,8 +14,7 @@ static bool find_call_with_loop(Expr *expr, void *found) {
         *(bool *)found |= expr->call.builtin->op == BUILTIN_MEMCPY;
     else if (expr->kind == EXPR_CALL && !*(bool *)found) {
         const Function *callee = expr->call.function;
-        FOR_STMTS(stmt, callee->body)
-            *(bool *)found |= contains_kind(stmt, STMT_LOOP);
+        *(bool *)found |= list_contains_kind(callee->body, STMT_LOOP);
         if (!callee->is_recursive)
             visit_stmts(callee->body, (Visitor){NULL, find_call_with_loop, found});
     }

@@ -23,14 +23,6 @@ enum {
 #define APPLY(function)                                                                            \
     static Status function(Options *options, const char *name, const char *value)
 
-static bool equals(const char *text, const char *other) {
-    return strcmp(text, other) == 0;
-}
-
-static bool starts_with(const char *text, const char *start) {
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 static Status bad_value(const char *name, const char *value, const char *wanted) {
     return fail(STATUS_USAGE, "%s takes %s, not '%s'", name, wanted, value);
 }
@@ -39,31 +31,31 @@ static Status bad_value(const char *name, const char *value, const char *wanted)
 
 APPLY(set_switch) {
     (void)value;
-    options->wants_help |= equals(name, "--help");
-    options->wants_version |= equals(name, "--version");
-    options->build.is_verbose |= equals(name, "--verbose");
-    options->build.verifies |= equals(name, "--verify");
-    options->build.passes.exact_block |= equals(name, "--exact-block");
-    options->build.passes.no_alias |= equals(name, "--no-alias");
-    options->build.passes.fast_math |= equals(name, "--use_fast_math");
-    options->wants_json |= equals(name, "--json");
-    options->synth.counts_cells |= equals(name, "--yosys");
-    options->dependencies.has_phony_targets |= equals(name, "-MP");
+    options->wants_help |= same_text(name, "--help");
+    options->wants_version |= same_text(name, "--version");
+    options->build.is_verbose |= same_text(name, "--verbose");
+    options->build.verifies |= same_text(name, "--verify");
+    options->build.passes.exact_block |= same_text(name, "--exact-block");
+    options->build.passes.no_alias |= same_text(name, "--no-alias");
+    options->build.passes.fast_math |= same_text(name, "--use_fast_math");
+    options->wants_json |= same_text(name, "--json");
+    options->synth.counts_cells |= same_text(name, "--yosys");
+    options->dependencies.has_phony_targets |= same_text(name, "-MP");
     return STATUS_OK;
 }
 
 APPLY(set_text) {
-    if (equals(name, "-o"))
+    if (same_text(name, "-o"))
         options->output = value;
-    else if (equals(name, "-p"))
+    else if (same_text(name, "-p"))
         options->compile_commands = value;
-    else if (equals(name, "--html"))
+    else if (same_text(name, "--html"))
         options->html = value;
-    else if (equals(name, "--kernel-compiler"))
+    else if (same_text(name, "--kernel-compiler"))
         options->build.kernel_compiler = value;
-    else if (equals(name, "-odir"))
+    else if (same_text(name, "-odir"))
         options->output_folder = value;
-    else if (equals(name, "-MF"))
+    else if (same_text(name, "-MF"))
         options->dependencies.file = value;
     else
         options->dependencies.target = value;
@@ -73,16 +65,16 @@ APPLY(set_text) {
 APPLY(set_target) {
     bool verifies = options->command == COMMAND_VERIFY;
     BuildTarget end = options->command & (COMMAND_RUN | CC) ? BUILD_TARGETS : BUILD_REFERENCE;
-    if (options->command == COMMAND_REPORT && !equals(value, "hls") && !equals(value, "cpu"))
+    if (options->command == COMMAND_REPORT && !same_text(value, "hls") && !same_text(value, "cpu"))
         return bad_value(name, value, "hls or cpu");
-    options->all_targets = verifies && equals(value, "all");
+    options->all_targets = verifies && same_text(value, "all");
     options->build.scope = CUDAC2C_ONE_TARGET;
     for (Cudac2cScope scope = CUDAC2C_ALL_TARGETS; scope <= CUDAC2C_ANY_TARGET; scope++)
-        if (end == BUILD_TARGETS && equals(value, scope_name(scope)))
+        if (end == BUILD_TARGETS && same_text(value, scope_name(scope)))
             options->build.scope = scope;
     value = options->build.scope == CUDAC2C_ONE_TARGET ? value : build_target_name(BUILD_CPU);
     for (BuildTarget target = 0; target < end; target++) {
-        if (options->all_targets || equals(value, build_target_name(target))) {
+        if (options->all_targets || same_text(value, build_target_name(target))) {
             options->build.target = target;
             return STATUS_OK;
         }
@@ -94,9 +86,9 @@ APPLY(set_target) {
 }
 
 APPLY(set_hls_tool) {
-    if (!equals(value, "vitis") && !equals(value, "bambu"))
+    if (!same_text(value, "vitis") && !same_text(value, "bambu"))
         return bad_value(name, value, "vitis or bambu");
-    options->build.passes.hls_tool = equals(value, "bambu") ? TOOL_BAMBU : TOOL_VITIS;
+    options->build.passes.hls_tool = same_text(value, "bambu") ? TOOL_BAMBU : TOOL_VITIS;
     return STATUS_OK;
 }
 
@@ -191,10 +183,10 @@ APPLY(set_shared_bytes) {
 
 APPLY(set_dump) {
     const char *names = "import";
-    bool is_known = equals(value, "import");
+    bool is_known = same_text(value, "import");
     for (size_t i = 0; pass_name(i); i++) {
-        is_known |= equals(value, pass_name(i));
-        if (!equals(pass_name(i), "import"))
+        is_known |= same_text(value, pass_name(i));
+        if (!same_text(pass_name(i), "import"))
             names = arena_printf(options->build.arena, "%s, %s", names, pass_name(i));
     }
     options->build.passes.dump_after = value;
@@ -225,12 +217,12 @@ APPLY(set_part) {
 }
 
 APPLY(set_duration) {
-    bool is_clock = equals(name, "--clock");
+    bool is_clock = same_text(name, "--clock");
     char *end;
     double number = strtod(value, &end);
-    if (is_clock && equals(end, "MHz"))
+    if (is_clock && same_text(end, "MHz"))
         number = 1000 / number;
-    else if (*end && !equals(end, is_clock ? "ns" : "s"))
+    else if (*end && !same_text(end, is_clock ? "ns" : "s"))
         number = 0;
     *(is_clock ? &options->synth.clock : &options->synth.timeout) = number;
     if (number > 0 && isfinite(number))
@@ -249,9 +241,9 @@ APPLY(set_launch) {
 }
 
 APPLY(set_flow) {
-    options->synth.flow = equals(value, "xo") ? FLOW_XO : FLOW_IP;
-    return equals(value, "ip") || equals(value, "xo") ? STATUS_OK
-                                                      : bad_value(name, value, "ip or xo");
+    options->synth.flow = same_text(value, "xo") ? FLOW_XO : FLOW_IP;
+    return same_text(value, "ip") || same_text(value, "xo") ? STATUS_OK
+                                                            : bad_value(name, value, "ip or xo");
 }
 
 APPLY(add_tool_option) {
@@ -264,17 +256,17 @@ APPLY(add_tool_option) {
 
 APPLY(set_sim_switch) {
     SimOptions *sim = &options->sim;
-    sim->machine.is_extended |= equals(name, "--extended");
-    sim->machine.is_untimed |= equals(name, "--untimed");
-    sim->prints_stats |= equals(name, "--stats");
-    sim->stats_file = equals(name, "--stats-json") ? value : sim->stats_file;
+    sim->machine.is_extended |= same_text(name, "--extended");
+    sim->machine.is_untimed |= same_text(name, "--untimed");
+    sim->prints_stats |= same_text(name, "--stats");
+    sim->stats_file = same_text(name, "--stats-json") ? value : sim->stats_file;
     sim->machine.keeps_lines = (sim->prints_stats || sim->stats_file) && !sim->machine.is_untimed;
     return STATUS_OK;
 }
 
 APPLY(set_workload) {
-    options->sim.is_large = equals(value, "large");
-    bool is_known = equals(value, "small") || equals(value, "large");
+    options->sim.is_large = same_text(value, "large");
+    bool is_known = same_text(value, "small") || same_text(value, "large");
     return is_known ? STATUS_OK : bad_value(name, value, "small or large");
 }
 
@@ -295,7 +287,8 @@ static bool is_toolkit_folder(Arena *arena, const char *folder) {
 
 APPLY(add_preprocessor) {
     Build *build = &options->build;
-    if ((equals(name, "-I") || equals(name, "-isystem")) && is_toolkit_folder(build->arena, value))
+    if ((same_text(name, "-I") || same_text(name, "-isystem")) &&
+        is_toolkit_folder(build->arena, value))
         return STATUS_OK;
     PUSH(build->arena, build->preprocessor, name);
     PUSH(build->arena, build->preprocessor, value);
@@ -308,7 +301,7 @@ APPLY(set_standard) {
                        : starts_with(value, "gnu++") ? value + strlen("gnu++")
                                                      : "";
     for (size_t i = 0; i < COUNT_OF(YEARS); i++) {
-        if (equals(year, YEARS[i])) {
+        if (same_text(year, YEARS[i])) {
             /* Our device headers are C++11. */
             options->build.standard =
                 arena_printf(options->build.arena, "-std=gnu++%s", i < 3 ? "11" : year);
@@ -320,7 +313,7 @@ APPLY(set_standard) {
 
 APPLY(set_language) {
     options->language = value;
-    bool is_known = equals(value, "cu") || equals(value, "c") || equals(value, "c++");
+    bool is_known = same_text(value, "cu") || same_text(value, "c") || same_text(value, "c++");
     return is_known ? STATUS_OK : bad_value(name, value, "cu, c or c++");
 }
 
@@ -343,7 +336,7 @@ static Status add_host_flag(Options *options, const char *flag) {
     if (starts_with(flag, "-std=") && strstr(flag, "++"))
         return set_standard(options, "-std", flag + strlen("-std="));
     PUSH(build->arena, build->host_flags, flag);
-    if (equals(flag, "-O0") || equals(flag, "-g") || starts_with(flag, "-fsanitize") ||
+    if (same_text(flag, "-O0") || same_text(flag, "-g") || starts_with(flag, "-fsanitize") ||
         starts_with(flag, "-fno-sanitize") || starts_with(flag, "-mno-") ||
         starts_with(flag, "-mtune=") || starts_with(flag, "-mprefer-vector-width="))
         PUSH(build->arena, build->kernel_flags, flag);
@@ -389,8 +382,8 @@ APPLY(set_processor) {
 }
 
 APPLY(set_fmad) {
-    options->build.passes.fmad = equals(value, "true") ? FMAD_TRUE : FMAD_FALSE;
-    bool is_known = equals(value, "true") || equals(value, "false");
+    options->build.passes.fmad = same_text(value, "true") ? FMAD_TRUE : FMAD_FALSE;
+    bool is_known = same_text(value, "true") || same_text(value, "false");
     return is_known ? STATUS_OK : bad_value(name, value, "true or false");
 }
 
@@ -401,23 +394,23 @@ APPLY(add_sanitizers) {
 }
 
 APPLY(set_separate) {
-    options->build.links_separately = equals(value, "true");
-    bool is_known = equals(value, "true") || equals(value, "false");
+    options->build.links_separately = same_text(value, "true");
+    bool is_known = same_text(value, "true") || same_text(value, "false");
     return is_known ? STATUS_OK : bad_value(name, value, "true or false");
 }
 
 APPLY(set_phase) {
     (void)value;
-    options->build.links_separately |= equals(name, "-dc");
-    if (equals(name, "-E"))
+    options->build.links_separately |= same_text(name, "-dc");
+    if (same_text(name, "-E"))
         options->stop = STOP_AFTER_PREPROCESS;
-    else if (equals(name, "-cuda"))
+    else if (same_text(name, "-cuda"))
         options->stop = STOP_AFTER_SOURCE_FILE;
-    else if (equals(name, "-dlink"))
+    else if (same_text(name, "-dlink"))
         options->link = LINK_DEVICE_CODE;
-    else if (equals(name, "-lib"))
+    else if (same_text(name, "-lib"))
         options->link = LINK_ARCHIVE;
-    else if (equals(name, "-shared"))
+    else if (same_text(name, "-shared"))
         options->link = options->link == LINK_PROGRAM ? LINK_SHARED : options->link;
     else if (options->stop == STOP_AFTER_LINK)
         options->stop = STOP_AFTER_COMPILE;
@@ -425,9 +418,9 @@ APPLY(set_phase) {
 }
 
 APPLY(set_default_stream) {
-    if (equals(value, "per-thread"))
+    if (same_text(value, "per-thread"))
         return add_preprocessor(options, "-D", "CUDA_API_PER_THREAD_DEFAULT_STREAM=1");
-    bool is_known = equals(value, "legacy") || equals(value, "null");
+    bool is_known = same_text(value, "legacy") || same_text(value, "null");
     return is_known ? STATUS_OK : bad_value(name, value, "legacy or per-thread");
 }
 
@@ -451,7 +444,7 @@ APPLY(add_library) {
     static const char *const CLOSED[] = {"cublas", "cufft", "curand", "cusparse", "cusolver",
                                          "cudnn",  "npp",   "nvrtc",  "nvjpeg",   "nccl"};
     for (size_t i = 0; i < COUNT_OF(SUPPLIED); i++)
-        if (equals(value, SUPPLIED[i]))
+        if (same_text(value, SUPPLIED[i]))
             return STATUS_OK;
     for (size_t i = 0; i < COUNT_OF(CLOSED); i++) {
         if (starts_with(value, CLOSED[i])) {

@@ -14,11 +14,6 @@
 
 enum { MAX_SOURCE_MEBIBYTES = 64 };
 
-const char *base_name(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 const char *folder_of(Arena *arena, const char *path) {
     const char *slash = strrchr(path, '/');
     if (!slash)

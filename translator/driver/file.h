@@ -3,6 +3,7 @@
 #define TRANSLATOR_DRIVER_FILE_H
 
 #include "ir/arena.h"
+#include "ir/basics.h"
 
 #include <signal.h>
 #include <stdbool.h>
@@ -18,7 +19,6 @@ typedef struct {
     bool is_program;
 } OutputFile;
 
-const char *base_name(const char *path);
 const char *folder_of(Arena *arena, const char *path);
 /* With its dot; "" if there is none. */
 const char *extension_of(const char *path);

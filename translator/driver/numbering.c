@@ -3,6 +3,7 @@
  * sides number the later ones differently, and a launch could run another's kernel.
  *
  * So if any kernel's name holds such a type, both sides must define them on the same lines. */
+#include "ir/basics.h"
 #include "translator/driver/file.h"
 #include "translator/driver/steps.h"
 
@@ -31,10 +32,6 @@ static bool launches_local_type(Contents object) {
         at += strlen(at);
     }
     return false;
-}
-
-static bool is_word_character(char c) {
-    return isalnum((unsigned char)c) || c == '_';
 }
 
 static bool is_word(const char *at, size_t length, const char *word) {

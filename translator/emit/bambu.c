@@ -15,13 +15,6 @@ static void print_function(Text *out, const Function *function, StringVector nam
         text_directive(out, "#pragma HLS inline off");
 }
 
-static bool is_innermost(const Stmt *loop) {
-    FOR_STMTS(stmt, loop->body)
-        if (contains_kind(stmt, STMT_LOOP))
-            return false;
-    return true;
-}
-
 /* Bambu's clang unrolls unasked, which only a short innermost loop is left to. */
 static void print_unrolling(Text *out, const Stmt *loop) {
     unsigned unroll = loop->loop.hints.unroll;
@@ -29,7 +22,7 @@ static void print_unrolling(Text *out, const Stmt *loop) {
         text_directive(out, "#pragma unroll");
     else if (unroll > 1 && unroll != UNROLL_FULLY)
         text_directive(out, "#pragma unroll %u", unroll);
-    else if (unroll == 1 || !is_innermost(loop) || !has_constant_bounds(loop))
+    else if (unroll == 1 || list_contains_kind(loop->body, STMT_LOOP) || !has_constant_bounds(loop))
         text_directive(out, "#pragma nounroll");
 }
 

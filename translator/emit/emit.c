@@ -2,6 +2,7 @@
  * turned out to need in front of them. */
 #include "translator/emit/emit.h"
 
+#include "ir/basics.h"
 #include "translator/emit/nocl.h"
 #include "translator/emit/vector.h"
 
@@ -16,19 +17,6 @@ static FunctionVector entries_of(const Module *module) {
             PUSH(module->arena, entries, function);
     }
     return entries;
-}
-
-/* The roots and all that they call, callees first. */
-static FunctionVector reachable_from(Arena *arena, FunctionVector roots) {
-    FunctionVector all = {0};
-    Map seen = {arena};
-    for (size_t i = 0; i < roots.count; i++) {
-        FunctionVector reached = reachable_functions(arena, roots.at[i]);
-        for (size_t k = 0; k < reached.count; k++)
-            if (set_add(&seen, reached.at[k]))
-                PUSH(arena, all, reached.at[k]);
-    }
-    return all;
 }
 
 /* A constant's macro must not replace the name of a member. */
@@ -157,9 +145,8 @@ static void print_interface(Emitter *em, FunctionVector entries) {
 
 static Text start_file(const Emitter *em) {
     Text file = {em->arena};
-    const char *slash = strrchr(em->module->source, '/');
     text_comment(&file, FORMAT(em, "Translated from %s by cudac2c. Edit that file, not this one.",
-                               slash ? slash + 1 : em->module->source));
+                               base_name(em->module->source)));
     return file;
 }
 
@@ -224,13 +211,13 @@ static Emitter new_emitter(Module *module, const TranslateOptions *options) {
 
 /* Gives the functions to print, in the form that C can say. */
 static FunctionVector prepare_functions(Emitter *em, FunctionVector roots) {
-    FunctionVector functions = reachable_from(em->arena, roots);
+    FunctionVector functions = reachable_from_all(em->arena, roots);
     legalize_functions(em, functions);
     for (size_t i = 0; i < functions.count; i++) {
         shape_function(em, functions.at[i]);
         use_narrow_types(em->module, functions.at[i]);
     }
-    functions = reachable_from(em->arena, roots);
+    functions = reachable_from_all(em->arena, roots);
     find_writable(em, functions);
     if (em->is_fcuda)
         take_fcuda_names(em, functions);
@@ -240,7 +227,7 @@ static FunctionVector prepare_functions(Emitter *em, FunctionVector roots) {
 
 /* A launcher's casts only give the runtime's storage its own type. */
 static void find_puns(Emitter *em, FunctionVector entries) {
-    FunctionVector functions = reachable_from(em->arena, entries);
+    FunctionVector functions = reachable_from_all(em->arena, entries);
     for (size_t i = 0; i < functions.count; i++)
         find_punned(em, functions.at[i]);
 }

@@ -78,7 +78,6 @@ const char *aliasing_declarator(Emitter *em, Type *type, const char *name, bool 
 const char *field_name(const Emitter *em, const Field *field);
 /* An empty base or member that shares its bytes with another field, and so is left out. */
 bool is_overlaid(const Type *record, const Field *field);
-bool is_empty_record(const Type *type);
 
 /* pointers.c */
 

@@ -54,12 +54,8 @@ static Expr *launch_extent(const Builder *b, const Glue *glue, const Var *parame
 static Expr *copied_from(const Builder *b, const Var *like, Expr *source, uint64_t size) {
     Var *copy = new_var(b, like->name, like->type, STORAGE_LOCAL);
     add_declare(b, copy, size < like->type->size ? zero_expr(b, like->type) : NULL);
-    ExprVector arguments = {0};
-    PUSH(b->module->arena, arguments, address_expr(b, var_expr(b, copy)));
-    PUSH(b->module->arena, arguments, source);
-    PUSH(b->module->arena, arguments, int_expr(b, scalar_type(b, SCALAR_U64), (int64_t)size));
-    add_call(b, NULL,
-             builtin_expr(b, builtin_for(BUILTIN_MEMCPY), scalar_type(b, SCALAR_VOID), arguments));
+    add_memcpy(b, address_expr(b, var_expr(b, copy)), source,
+               int_expr(b, scalar_type(b, SCALAR_U64), (int64_t)size));
     return var_expr(b, copy);
 }
 

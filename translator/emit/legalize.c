@@ -290,14 +290,14 @@ static bool legalize_stmt(const Builder *b, Stmt *stmt, void *context) {
         assign_array(l, b, var_expr(b, stmt->declare.var), stmt->declare.value);
         return true;
     }
-    if (stmt->kind == STMT_CALL && stmt->call.target && is_empty_record(stmt->call.target->type) &&
+    if (stmt->kind == STMT_CALL && stmt->call.target && type_is_empty(stmt->call.target->type) &&
         stmt->call.target->kind != EXPR_VAR)
         stmt->call.target = NULL;
     if (stmt->kind != STMT_ASSIGN)
         return false;
     Expr *target = stmt->assign.target;
     /* The one byte of an empty record may be another member's. */
-    if (is_empty_record(target->type) && target->kind != EXPR_VAR)
+    if (type_is_empty(target->type) && target->kind != EXPR_VAR)
         return true;
     if (target->type->kind == TYPE_ARRAY) {
         assign_array(l, b, target, stmt->assign.value);

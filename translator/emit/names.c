@@ -1,5 +1,7 @@
 #include "translator/emit/names.h"
 
+#include "ir/basics.h"
+
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -61,10 +63,6 @@ unsigned names_taken(Names *names, const char *name) {
     return look_up(names, name)->taken;
 }
 
-static bool is_identifier_byte(char c) {
-    return isalnum((unsigned char)c) || c == '_';
-}
-
 /* Drops the leading underscores that put a name among the implementation's. */
 static const char *legal_identifier(Arena *arena, const char *wish) {
     if (wish[0] == '_' && (wish[1] == '_' || isupper((unsigned char)wish[1])))
@@ -72,7 +70,7 @@ static const char *legal_identifier(Arena *arena, const char *wish) {
     char *name =
         arena_printf(arena, "%s%s", isalpha((unsigned char)*wish) || *wish == '_' ? "" : "v", wish);
     for (char *c = name; *c; c++)
-        if (!is_identifier_byte(*c))
+        if (!is_word_character(*c))
             *c = '_';
     return name;
 }
@@ -174,7 +172,7 @@ static void scan_text(Names *names, const char *c) {
     bool follows_define = false;
     while (*c) {
         size_t length = 0;
-        while (is_identifier_byte(c[length]))
+        while (is_word_character(c[length]))
             length++;
         if (length) {
             Symbol *symbol = intern(names, c, length);

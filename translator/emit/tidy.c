@@ -104,21 +104,6 @@ static bool declares(StmtList list) {
     return false;
 }
 
-typedef struct {
-    Label *label;
-    bool is_used;
-} Continuation;
-
-static bool redirect_continue(Stmt *stmt, void *context) {
-    Continuation *continuation = context;
-    if (stmt->kind == STMT_CONTINUE) {
-        stmt->kind = STMT_GOTO;
-        stmt->label = continuation->label;
-        continuation->is_used = true;
-    }
-    return stmt->kind != STMT_LOOP;
-}
-
 static bool fits_header(const Emitter *em, const Stmt *loop) {
     FOR_STMTS(stmt, loop->loop.step)
         if (loop->loop.test_last || (stmt->kind != STMT_ASSIGN && stmt->kind != STMT_CALL) ||
@@ -128,16 +113,16 @@ static bool fits_header(const Emitter *em, const Stmt *loop) {
 }
 
 static void move_step_into_body(const Builder *b, Stmt *loop) {
-    Continuation continuation = {new_label(b, "next")};
-    visit_stmts(loop->body, (Visitor){redirect_continue, NULL, &continuation});
+    Label *next = new_label(b, "next");
+    bool continues = continue_by_goto(loop->body, next);
     Builder body = builder_into(b, &loop->body);
-    if (continuation.is_used && declares(loop->body)) {
+    if (continues && declares(loop->body)) {
         StmtList inner = loop->body;
         loop->body = (StmtList){0};
         add_stmt(&body, STMT_BLOCK)->body = inner;
     }
-    if (continuation.is_used)
-        add_label(&body, continuation.label);
+    if (continues)
+        add_label(&body, next);
     stmts_splice(&loop->body, loop->loop.step);
     loop->loop.step = (StmtList){0};
 }
@@ -211,17 +196,8 @@ static void gather_loop_starts(StmtList *list) {
     }
 }
 
-static bool always_returns(StmtList list) {
-    const Stmt *last = list.last;
-    if (last && last->kind == STMT_IF)
-        return always_returns(last->body) && always_returns(last->branch.otherwise);
-    if (last && last->kind == STMT_BLOCK)
-        return always_returns(last->body);
-    return last && last->kind == STMT_RETURN;
-}
-
 static void end_with_return(const Builder *b, Function *function) {
-    if (function->result->kind == TYPE_VOID || always_returns(function->body))
+    if (function->result->kind == TYPE_VOID || ends_in_return(function->body))
         return;
     Expr *zero = zero_expr(b, function->result);
     if (zero->kind != EXPR_AGGREGATE) {

@@ -1,4 +1,5 @@
 /* Spells types, and defines each record with the layout that the source gave it. */
+#include "ir/basics.h"
 #include "translator/emit/vector.h"
 
 #include <inttypes.h>
@@ -41,15 +42,8 @@ const char *field_name(const Emitter *em, const Field *field) {
     return name ? name : field->name;
 }
 
-bool is_empty_record(const Type *type) {
-    for (size_t i = 0; i < type->fields.count; i++)
-        if (!is_empty_record(type->fields.at[i]->type))
-            return false;
-    return type->kind == TYPE_RECORD;
-}
-
 bool is_overlaid(const Type *record, const Field *field) {
-    if (record->is_union || !is_empty_record(field->type))
+    if (record->is_union || !type_is_empty(field->type))
         return false;
     bool is_earlier = true;
     for (size_t i = 0; i < record->fields.count; i++) {
@@ -57,7 +51,7 @@ bool is_overlaid(const Type *record, const Field *field) {
         is_earlier &= other != field;
         bool overlaps = other->offset < field->offset + field->type->size &&
                         field->offset < other->offset + other->type->size;
-        if (other != field && overlaps && (is_earlier || !is_empty_record(other->type)))
+        if (other != field && overlaps && (is_earlier || !type_is_empty(other->type)))
             return true;
     }
     return false;
@@ -128,10 +122,6 @@ static void name_fields(Emitter *em, const Type *record) {
         }
         map_put(&em->name_of, record->fields.at[i], (void *)name);
     }
-}
-
-static uint64_t round_up(uint64_t value, uint64_t unit) {
-    return (value + unit - 1) / unit * unit;
 }
 
 static uint64_t first_bit(const Field *field) {
@@ -271,7 +261,7 @@ static void define_record(Emitter *em, Type *record) {
         PUSH(em->arena, em->pointed_to, base_of(record->fields.at[i]->type));
 }
 
-static const char *base_name(Emitter *em, Type *type) {
+static const char *innermost_name(Emitter *em, Type *type) {
     if (type->kind != TYPE_RECORD)
         return scalar_name(em, type);
     if (type->lanes)
@@ -284,7 +274,7 @@ static const char *base_name(Emitter *em, Type *type) {
 
 const char *declarator(Emitter *em, Type *type, const char *name, bool is_const) {
     Type *base = base_of(type);
-    return joined(em, is_const, base_name(em, base), derive(em, type, base, name));
+    return joined(em, is_const, innermost_name(em, base), derive(em, type, base, name));
 }
 
 const char *type_name(Emitter *em, Type *type) {
@@ -295,7 +285,7 @@ static const char *alias_name(Emitter *em, Type *type) {
     const char *name = map_get(&em->alias_of, type);
     if (name)
         return name;
-    name = name_global(em->names, FORMAT(em, "any_%s%s", base_name(em, base_of(type)),
+    name = name_global(em->names, FORMAT(em, "any_%s%s", innermost_name(em, base_of(type)),
                                          type->element ? "_pointer" : ""));
     map_put(&em->alias_of, type, (void *)name);
     text_line(&em->aliases, "typedef %s __attribute__((may_alias));",

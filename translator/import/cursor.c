@@ -39,14 +39,6 @@ void cursor_map_put(CursorMap *map, CXCursor key, void *value) {
     *entry = (struct CursorEntry){key, value};
 }
 
-bool starts_with(const char *text, const char *prefix) {
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
-bool same_text(const char *a, const char *b) {
-    return strcmp(a, b) == 0;
-}
-
 const char *take_string(Arena *arena, CXString string) {
     const char *text = clang_getCString(string);
     text = arena_strdup(arena, text ? text : "");

@@ -3,6 +3,7 @@
 #define TRANSLATOR_IMPORT_CURSOR_H
 
 #include "ir/arena.h"
+#include "ir/basics.h"
 
 #include <clang-c/Index.h>
 #include <stdbool.h>
@@ -19,8 +20,6 @@ typedef struct {
 void *cursor_map_get(const CursorMap *map, CXCursor key); /* NULL if absent */
 void cursor_map_put(CursorMap *map, CXCursor key, void *value);
 
-bool starts_with(const char *text, const char *prefix);
-bool same_text(const char *a, const char *b);
 const char *take_string(Arena *arena, CXString string);
 const char *cursor_name(Arena *arena, CXCursor cursor);
 const char *type_spelling(Arena *arena, CXType type);

@@ -6,10 +6,6 @@
 
 enum { MAX_GENERATED_NAME = 56 };
 
-static bool is_word_character(char c) {
-    return isalnum((unsigned char)c) || c == '_';
-}
-
 const char *identifier_from(Arena *arena, const char *text) {
     char *name = arena_alloc(arena, 4 * strlen(text) + 2), *end = name;
     bool is_apart = false;

@@ -12,10 +12,6 @@ const char *value_name(LLVMValueRef value) {
     return length ? name : "";
 }
 
-bool has_prefix(const char *text, const char *prefix) {
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 bool contains(const Values *values, LLVMValueRef value) {
     for (size_t i = 0; i < values->count; i++)
         if (values->at[i] == value)
@@ -26,7 +22,7 @@ bool contains(const Values *values, LLVMValueRef value) {
 /* A mangled symbol spells each identifier after its length. A function at file scope has its own
  * first, and a variable has its own last. */
 const char *plain_name(Unit *unit, const char *symbol) {
-    if (!has_prefix(symbol, "_Z"))
+    if (!starts_with(symbol, "_Z"))
         return symbol;
     const char *name = symbol;
     for (const char *rest = symbol + 2; *rest;) {
@@ -105,7 +101,7 @@ LLVMTypeRef byval_type(LLVMValueRef function, unsigned index) {
 }
 
 bool is_library_file(const Unit *unit, const char *file) {
-    return has_prefix(file, unit->include_folder) || has_prefix(file, "/usr/include/") ||
+    return starts_with(file, unit->include_folder) || starts_with(file, "/usr/include/") ||
            strstr(file, "/include/c++/") || strstr(file, "/lib/clang/");
 }
 

@@ -110,7 +110,7 @@ static void take_annotations(Unit *unit, LLVMModuleRef module) {
         size_t length;
         LLVMValueRef string = LLVMGetInitializer(origin_of(LLVMGetOperand(entry, 1), &unused));
         const char *text = LLVMIsConstantString(string) ? LLVMGetAsString(string, &length) : "";
-        if (!has_prefix(text, MARK))
+        if (!starts_with(text, MARK))
             continue;
         const char *symbol = value_name(origin_of(LLVMGetOperand(entry, 0), &unused));
         PUSH(unit->arena, unit->refused_calls, arena_strdup(unit->arena, symbol));
@@ -137,7 +137,7 @@ static void make_lazy(LLVMValueRef global) {
     if (LLVMIsDeclaration(global) || LLVMGetLinkage(global) != LLVMExternalLinkage)
         return;
     const char *symbol = value_name(global);
-    bool is_static = has_prefix(symbol, "_ZL") || strstr(symbol, "_GLOBAL__N_");
+    bool is_static = starts_with(symbol, "_ZL") || strstr(symbol, "_GLOBAL__N_");
     LLVMSetLinkage(global, is_static ? LLVMInternalLinkage : LLVMLinkOnceAnyLinkage);
 }
 

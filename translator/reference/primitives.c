@@ -82,10 +82,10 @@ static bool is_in_c_library(Unit *unit, const char *symbol) {
 
 bool is_supplied(Unit *unit, LLVMValueRef function) {
     const char *symbol = value_name(function), *name = plain_name(unit, symbol);
-    if (has_prefix(symbol, "llvm.") && !has_prefix(symbol, "llvm.nvvm."))
+    if (starts_with(symbol, "llvm.") && !starts_with(symbol, "llvm.nvvm."))
         return true;
     return find_primitive(name) || find_atomic(name) != NONE || is_in_c_library(unit, symbol) ||
-           has_prefix(symbol, "cudac2c_reference_") || has_prefix(symbol, TEXTURE_HANDLE) ||
+           starts_with(symbol, "cudac2c_reference_") || starts_with(symbol, TEXTURE_HANDLE) ||
            strcmp(name, "__activemask") == 0;
 }
 
@@ -138,7 +138,7 @@ static void lower_call(Unit *unit, LLVMValueRef call) {
         Bits constants[] = {atomic.operation, atomic.number_kind,
                             LLVMStoreSizeOfType(unit->layout, type)};
         forward(unit, call, "atomic", constants, COUNT_OF(constants), 3);
-    } else if (has_prefix(name, TEXTURE_HANDLE)) {
+    } else if (starts_with(name, TEXTURE_HANDLE)) {
         replace_instruction(call, LLVMBuildLoad2(unit->builder, type, LLVMGetOperand(call, 0), ""));
     }
 }

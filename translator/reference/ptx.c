@@ -83,13 +83,13 @@ static LLVMValueRef compute(const Assembly *a, Values operands) {
                       {"and.", LLVMAnd}, {"or.", LLVMOr},   {"xor.", LLVMXor}};
     static const char *const TYPES[] = {"b32", "u32", "s32", "b64", "u64", "s64"};
     const char *name = a->words.at[0];
-    if (has_prefix(name, "mov.") && operands.count == 1)
+    if (starts_with(name, "mov.") && operands.count == 1)
         return operands.at[0];
     if (strcmp(name, "vabsdiff4.u32.u32.u32.add") == 0 && operands.count == 3)
         return call_runtime(a->unit, "cudac2c_reference_byte_distances", a->unit->bits, operands.at,
                             3);
     for (size_t i = 0; i < COUNT_OF(OPERATIONS) && operands.count == 2; i++)
-        for (size_t t = 0; t < COUNT_OF(TYPES) && has_prefix(name, OPERATIONS[i].name); t++)
+        for (size_t t = 0; t < COUNT_OF(TYPES) && starts_with(name, OPERATIONS[i].name); t++)
             if (strcmp(name + strlen(OPERATIONS[i].name), TYPES[t]) == 0)
                 return LLVMBuildBinOp(a->unit->builder, OPERATIONS[i].opcode, operands.at[0],
                                       operands.at[1], "");
@@ -99,7 +99,7 @@ static LLVMValueRef compute(const Assembly *a, Values operands) {
 static const char *primitive_for(const StringVector *words) {
     if (words->count == 2 && !strcmp(words->at[0], "bar.sync") && !strcmp(words->at[1], "0"))
         return "__syncthreads";
-    if (has_prefix(words->at[0], "membar."))
+    if (starts_with(words->at[0], "membar."))
         return "__threadfence";
     return strcmp(words->at[0], "trap") == 0 ? "__trap" : NULL;
 }

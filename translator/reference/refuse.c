@@ -77,7 +77,7 @@ static const char *objection_to(Unit *unit, LLVMValueRef call) {
         }
     if (!LLVMIsDeclaration(callee) || is_supplied(unit, callee))
         return NULL;
-    if (has_prefix(value_name(callee), "llvm."))
+    if (starts_with(value_name(callee), "llvm."))
         return arena_printf(unit->arena, "the intrinsic '%s' is not supported|write it in CUDA C++",
                             value_name(callee));
     return arena_printf(unit->arena,

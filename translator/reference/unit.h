@@ -2,6 +2,7 @@
 #ifndef TRANSLATOR_REFERENCE_UNIT_H
 #define TRANSLATOR_REFERENCE_UNIT_H
 
+#include "ir/basics.h"
 #include "runtime/reference/program.h"
 #include "translator/reference/reference.h"
 
@@ -80,7 +81,6 @@ bool find_atomic_call(Unit *unit, LLVMValueRef instruction, AtomicCall *call);
 /* Reading the module. */
 
 const char *value_name(LLVMValueRef value);
-bool has_prefix(const char *text, const char *prefix);
 bool contains(const Values *values, LLVMValueRef value);
 /* A variable's or a function's own name, without its scopes and types. */
 const char *plain_name(Unit *unit, const char *symbol);

@@ -43,7 +43,7 @@ static void place_variable(Unit *unit, LLVMValueRef global) {
         .is_shared = space_of(global) == SPACE_SHARED,
         .is_defined = !LLVMIsDeclaration(global),
         .is_external = LLVMGetLinkage(global) != LLVMInternalLinkage &&
-                       !has_prefix(symbol, "_ZL") && !strstr(symbol, "_GLOBAL__N_"),
+                       !starts_with(symbol, "_ZL") && !strstr(symbol, "_GLOBAL__N_"),
         .slot = add_private_global(unit, LLVMConstNull(unit->pointer), false)};
     PUSH(unit->arena, unit->variables, variable);
 }
@@ -151,7 +151,7 @@ void relocate_variables(Unit *unit) {
             bind_index_variable(unit, global);
         else if (is_cuda_variable(global))
             place_variable(unit, global);
-        else if (LLVMIsGlobalConstant(global) && !has_prefix(value_name(global), OWN_DATA))
+        else if (LLVMIsGlobalConstant(global) && !starts_with(value_name(global), OWN_DATA))
             PUSH(unit->arena, unit->constants, global);
     }
     for_each_instruction(unit, relocate_operands);

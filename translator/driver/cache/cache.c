@@ -1,5 +1,6 @@
 #include "translator/driver/cache/cache.h"
 
+#include "ir/basics.h"
 #include "translator/driver/cache/includes.h"
 #include "translator/driver/cache/tools.h"
 #include "translator/driver/steps.h"
@@ -19,10 +20,6 @@ struct Cache {
 };
 
 /* Keys. */
-
-static bool starts_with(const char *text, const char *start) {
-    return strncmp(text, start, strlen(start)) == 0;
-}
 
 /* Whether a flag is known to make the compiler read no other file, and write only its output. */
 static bool is_plain_flag(const char *flag) {

@@ -1,5 +1,7 @@
 #include "translator/driver/cache/includes.h"
 
+#include "ir/basics.h"
+
 #include <ctype.h>
 #include <search.h>
 #include <string.h>
@@ -89,10 +91,6 @@ static void follow(Scan *scan, const char *name, const char *beside) {
         return;
     for (size_t i = 0; i < scan->folders.count; i++)
         scan_file(scan, arena_printf(scan->arena, "%s/%s", scan->folders.at[i], name));
-}
-
-static bool starts_with(const char *text, const char *start) {
-    return strncmp(text, start, strlen(start)) == 0;
 }
 
 static const char *skip_blanks(const char *at) {

@@ -1,0 +1,25 @@
+#include "ir/basics.h"
+
+#include <ctype.h>
+#include <string.h>
+
+bool same_text(const char *a, const char *b) {
+    return strcmp(a, b) == 0;
+}
+
+bool starts_with(const char *text, const char *prefix) {
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+bool is_word_character(char c) {
+    return isalnum((unsigned char)c) || c == '_';
+}
+
+const char *base_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+uint64_t round_up(uint64_t value, uint64_t unit) {
+    return (value + unit - 1) / unit * unit;
+}

@@ -1,0 +1,15 @@
+/* What the C library lacks for text and numbers. */
+#ifndef IR_BASICS_H
+#define IR_BASICS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+bool same_text(const char *a, const char *b);
+bool starts_with(const char *text, const char *prefix);
+bool is_word_character(char c); /* one that an identifier may hold */
+const char *base_name(const char *path);
+
+uint64_t round_up(uint64_t value, uint64_t unit);
+
+#endif

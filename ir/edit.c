@@ -1,0 +1,60 @@
+/* Small edits that several passes make. */
+#include "ir/query.h"
+#include "ir/walk.h"
+
+typedef struct {
+    Expr *old, *replacement;
+} Replacement;
+
+static Expr *replace_if_equal(const Builder *b, Expr *expr, void *context) {
+    (void)b;
+    const Replacement *pair = context;
+    return expr_equal(expr, pair->old) ? pair->replacement : expr;
+}
+
+void replace_expr(const Builder *b, StmtList list, Expr *old, Expr *replacement) {
+    rewrite_exprs(b, list, replace_if_equal, &(Replacement){old, replacement});
+}
+
+static bool store_after_update(const Builder *b, Stmt *stmt, void *context) {
+    const Replacement *pair = context;
+    if (!stmt_target(stmt) || !expr_is_var(stmt_target(stmt), pair->replacement->var))
+        return false;
+    stmts_append(b->list, stmt);
+    add_assign(b, pair->old, pair->replacement);
+    return true;
+}
+
+void store_each_update(Module *module, StmtList *list, Expr *original, Expr *copy) {
+    expand_stmts(module, list, store_after_update, &(Replacement){original, copy});
+}
+
+static bool drop_if_listed(const Builder *b, Stmt *stmt, void *vars) {
+    (void)b;
+    return stmt->kind == STMT_DECLARE && map_get(vars, stmt->declare.var);
+}
+
+void drop_declarations(Module *module, StmtList *list, const Map *vars) {
+    expand_stmts(module, list, drop_if_listed, (void *)vars);
+}
+
+typedef struct {
+    Label *label;
+    bool is_used;
+} Continuation;
+
+static bool redirect_continue(Stmt *stmt, void *context) {
+    Continuation *continuation = context;
+    if (stmt->kind == STMT_CONTINUE) {
+        stmt->kind = STMT_GOTO;
+        stmt->label = continuation->label;
+        continuation->is_used = true;
+    }
+    return stmt->kind != STMT_LOOP;
+}
+
+bool continue_by_goto(StmtList body, Label *label) {
+    Continuation continuation = {label};
+    visit_stmts(body, (Visitor){redirect_continue, NULL, &continuation});
+    return continuation.is_used;
+}
