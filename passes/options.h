@@ -5,12 +5,18 @@
 #include "ir/module.h"
 
 typedef enum { TARGET_HLS, TARGET_CPU, TARGET_SIMT } Target;
-typedef enum { TOOL_VITIS, TOOL_BAMBU } HlsTool;
 typedef enum { FMAD_UNSAID, FMAD_TRUE, FMAD_FALSE } Fmad; /* --fmad */
+
+/* What the passes know of the HLS tool. All zeros is one that lacks nothing. */
+typedef struct {
+    int id;               /* for the translator alone */
+    bool lacks_bursts;    /* so a copy on chip costs as much as the accesses that it replaces */
+    bool lacks_pipelines; /* nor can it be asked for banks or dataflow */
+} ToolTraits;
 
 typedef struct {
     Target target;
-    HlsTool hls_tool;
+    ToolTraits tool;
     uint32_t block[AXES];  /* --block; zeros if absent */
     bool exact_block;      /* `block` is the only shape accepted, not just the largest */
     bool has_shared_bytes; /* --shared-bytes */

@@ -4,7 +4,6 @@
 #include "ir/query.h"
 #include "ir/validate.h"
 #include "passes/cpu/cpu.h"
-#include "passes/estimate/tuning.h"
 #include "passes/fcuda/fcuda.h"
 #include "passes/finish/finish.h"
 #include "passes/grid/grid.h"

@@ -6,6 +6,11 @@
 
 #include <string.h>
 
+ToolTraits traits_of(HlsTool tool) {
+    bool is_bambu = tool == TOOL_BAMBU;
+    return (ToolTraits){(int)tool, .lacks_bursts = is_bambu, .lacks_pipelines = is_bambu};
+}
+
 bool translate(Arena *arena, Diagnostics *diag, const TranslateOptions *options,
                Translation *result) {
     unsigned earlier_errors = diag->errors;

@@ -7,6 +7,11 @@
 #include "ir/map.h"
 #include "passes/options.h"
 
+typedef enum { TOOL_VITIS, TOOL_BAMBU } HlsTool;
+
+/* Their `id` is the HlsTool. */
+ToolTraits traits_of(HlsTool tool);
+
 typedef struct {
     ImportOptions import;
     PassOptions passes;

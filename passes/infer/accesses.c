@@ -22,7 +22,7 @@ typedef struct {
 
 void remark_on_access(const Inference *in, const Access *access, const char *cause,
                       const char *remedy) {
-    if (in->options->hls_tool == TOOL_BAMBU) /* which makes no bursts, so misses none */
+    if (in->options->tool.lacks_bursts)
         return;
     const char *fact =
         arena_printf(in->b.module->arena, "this %s '%s' is not a burst",

@@ -4,7 +4,7 @@
 
 void cache_constants(Module *module, Kernel *kernel, const PassOptions *options) {
     /* A stream refills its array for each run of the grid, and only in part. */
-    if (options->hls_tool != TOOL_VITIS || kernel->streams.count)
+    if (options->tool.lacks_bursts || kernel->streams.count)
         return;
     Function *function = kernel->function;
     Usages usages = list_usages(module->arena, function->body);

@@ -168,7 +168,7 @@ void split_off_copies(const Inference *in, Stmt *threads, Transfers *transfers) 
     if (contains_kind(threads, STMT_GOTO) || in->kernel->threads_communicate)
         return;
     Flow *flow = flow_analyze(&threads->body);
-    Splitter s = {in->b, flow, {flow->arena}, in->options->hls_tool == TOOL_VITIS};
+    Splitter s = {in->b, flow, {flow->arena}, !in->options->tool.lacks_bursts};
     find_addresses(&s);
     for (Stmt *fetch; (fetch = take_transfer(&s, in, threads, true));)
         stmts_append(&transfers->fetches, fetch);

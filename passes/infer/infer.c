@@ -1,3 +1,5 @@
+/* Splits the copies off each thread loop, stages its other accesses through tiles, and gathers what
+ * results into named tasks. Needs: slots, and no task of the user's. */
 #include "passes/infer/infer.h"
 
 #include "ir/query.h"
@@ -154,6 +156,6 @@ void infer_tasks(Module *module, Kernel *kernel, const PassOptions *options) {
     group_tasks(module, body);
     Numbering numbering = {module->arena};
     visit_stmts(*body, (Visitor){number_task, NULL, &numbering});
-    kernel->may_pipeline = options->hls_tool == TOOL_VITIS && !kernel->coreinfo_at.file &&
+    kernel->may_pipeline = !options->tool.lacks_pipelines && !kernel->coreinfo_at.file &&
                            numbering.fetches + numbering.writes > 0;
 }

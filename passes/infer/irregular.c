@@ -40,7 +40,7 @@ static bool tile_copy(const Builder *b, Stmt *threads, void *context) {
 }
 
 void tile_irregular_copies(Module *module, Kernel *kernel, const PassOptions *options) {
-    if (options->hls_tool != TOOL_VITIS || !takes_tiles(kernel))
+    if (options->tool.lacks_bursts || !takes_tiles(kernel))
         return;
     Inference inference = start_inference(module, kernel, options);
     expand_stmts(module, &kernel->function->body, tile_copy, &inference);

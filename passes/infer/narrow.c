@@ -1,7 +1,7 @@
 /* A tool sees how wide a wire must be, but not how far a counter goes when its limit is an argument
  * such as blockDim.x. The limit is cut to the counter's type, so that the loop still plainly ends.
  *
- * Vitis may miss a burst whose index is narrower than an int, so a loop that itself reaches global
+ * A tool may miss a burst whose index is narrower than an int, so a loop that itself reaches global
  * memory keeps its counter there. */
 #include "ir/query.h"
 #include "passes/analysis/alias.h"
@@ -50,7 +50,7 @@ void narrow_counters(Module *module, Kernel *kernel, const PassOptions *options)
         Stmt *loop = flow->places.at[i]->stmt;
         if (loop->kind == STMT_LOOP && loop->loop.hints.unroll != UNROLL_FULLY &&
             !loop->loop.hints.dataflow &&
-            (options->hls_tool == TOOL_BAMBU || !reaches_global_memory(flow->arena, loop)))
+            (options->tool.lacks_bursts || !reaches_global_memory(flow->arena, loop)))
             narrow_loop(&ranges, &(Builder){module, NULL, loop->at}, loop);
     }
     flow_destroy(flow);

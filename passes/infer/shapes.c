@@ -172,7 +172,7 @@ bool can_tile(const Inference *in, const Access *access) {
         remark_on_access(in, access, obstacle,
                          "let threadIdx.x step through memory one element at a time, in a block of "
                          "known size, and rearrange the data in a __shared__ tile");
-    if (in->options->hls_tool == TOOL_BAMBU)
+    if (in->options->tool.lacks_bursts)
         return !obstacle && pays_without_bursts(in, &shape);
     /* A copy is on its way on chip already, so only a burst can improve on it. */
     return !obstacle && (!in->copy_width || row_length(in, &shape) > 1);

@@ -7,9 +7,9 @@
  * Sound because threads that have no race cannot tell that they have met. It is done only where a
  * trial shows that some access then gets a tile. */
 #include "ir/query.h"
+#include "passes/analysis/costs.h"
 #include "passes/analysis/loops.h"
 #include "passes/analysis/variance.h"
-#include "passes/estimate/model.h"
 #include "passes/finish/finish.h"
 #include "passes/infer/infer.h"
 #include "passes/infer/shapes.h"
@@ -131,12 +131,12 @@ static Expr *count_trips(const Builder *b, const Counting *counting) {
                         select_expr(b, runs, span, int_expr(b, type, 0)));
 }
 
-/* A pipeline takes a guard on each trip for free. In Bambu that is a branch, so there the strips
+/* A pipeline takes a guard on each trip for free. Without one that is a branch, so there the strips
  * are whole, and the old loop makes the trips that remain. */
 static Strips cut_loop(const Cutter *c, Stmt *loop, const Counting *counting) {
     Strips strips = {0};
     Builder b = {c->in.b.module, &strips.whole, loop->at};
-    bool is_guarded = c->in.options->hls_tool == TOOL_VITIS;
+    bool is_guarded = !c->in.options->tool.lacks_pipelines;
     bool stays_rolled = is_guarded ? !is_worth_unrolling(loop) : loop->loop.hints.unroll == 1;
     Expr *trips = count_trips(&b, counting), *counter = var_expr(&b, counting->counter);
     Expr *length = int_expr(&b, trips->type, stays_rolled ? ROLLED_STRIP : UNROLLED_STRIP);

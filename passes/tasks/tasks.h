@@ -7,6 +7,9 @@
 /* Before thread loops. In a burst where neither address depends on threadIdx.x, both advance. */
 KernelPass advance_fixed_bursts;
 
+/* Needs: tasks and thread loops. Sets the kernel's `tuning`, and gives it to the tasks in place of
+ * their `unroll`, `mpart` and `cores`. */
+KernelPass apply_tuning;
 /* Needs: slots. Checks each burst's size, and makes the contiguous ones memcpy. */
 KernelPass form_bursts;
 

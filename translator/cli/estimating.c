@@ -17,7 +17,7 @@ static bool has_integer_parameter(const Module *module, const char *name) {
 
 static Status complete_scenario(Options *options, ImportedVector sources) {
     Scenario *scenario = &options->scenario;
-    scenario->for_bambu = options->build.passes.hls_tool == TOOL_BAMBU;
+    scenario->for_bambu = options->build.passes.tool.id == TOOL_BAMBU;
     for (int axis = 0; axis < AXES; axis++)
         scenario->grid[axis] += scenario->grid[axis] == 0;
     for (size_t i = 0; i < scenario->arguments.count; i++) {

@@ -98,7 +98,7 @@ int explore_command(Options *options) {
     if (!options->device)
         return fail(STATUS_USAGE, "'explore' needs a device\nnote: give --device with one of %s",
                     device_names(arena));
-    HlsTool tool = options->build.passes.hls_tool;
+    HlsTool tool = options->build.passes.tool.id;
     const char *program = synthesizer_for(tool)->program;
     if (options->confirm && !find_program(arena, program))
         return fail(STATUS_USAGE,

@@ -1,8 +1,8 @@
-/* The options, and what each does. */
+/* The options' spellings, and the commands that take each. */
 #ifndef TRANSLATOR_CLI_OPTION_TABLE_H
 #define TRANSLATOR_CLI_OPTION_TABLE_H
 
-#include "translator/cli/options.h"
+#include "translator/cli/option_actions.h"
 
 typedef enum {
     NO_VALUE,
@@ -15,7 +15,7 @@ typedef struct {
     const char *names; /* separated by spaces; `apply` is given the first */
     OptionForm form;
     unsigned commands;
-    Status (*apply)(Options *options, const char *name, const char *value); /* NULL: no effect */
+    OptionAction *apply; /* NULL: no effect */
 } Option;
 
 /* NULL past the last. */

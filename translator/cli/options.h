@@ -2,9 +2,9 @@
 #ifndef TRANSLATOR_CLI_OPTIONS_H
 #define TRANSLATOR_CLI_OPTIONS_H
 
-#include "passes/estimate/estimate.h"
 #include "runtime/sim/sim.h"
 #include "translator/driver/build.h"
+#include "translator/estimate/estimate.h"
 #include "translator/synth/project.h"
 
 /* Bits, so that an option can name the commands that take it. */

@@ -30,7 +30,7 @@ __attribute__((format(printf, 1, 2))) static Status conclude_failed(const char *
 static Status complete_settings(Options *options) {
     SynthSettings *settings = &options->synth;
     settings->folder = options->output;
-    settings->tool = options->build.passes.hls_tool;
+    settings->tool = options->build.passes.tool.id;
     settings->tolerance = options->tolerance;
     settings->device = options->device || settings->part ? options->device : device_at(0);
     settings->clock = settings->clock > 0 ? settings->clock : DEFAULT_CLOCK_NANOSECONDS;

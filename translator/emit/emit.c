@@ -179,7 +179,7 @@ static const char *source_file(Emitter *em) {
 static const Dialect *dialect_for(const PassOptions *options) {
     if (options->target != TARGET_HLS)
         return NULL;
-    return options->hls_tool == TOOL_BAMBU ? &BAMBU_DIALECT : &VITIS_DIALECT;
+    return options->tool.id == TOOL_BAMBU ? &BAMBU_DIALECT : &VITIS_DIALECT;
 }
 
 static Emitter new_emitter(Module *module, const TranslateOptions *options) {

@@ -1,5 +1,6 @@
 /* Spells expressions, with only the casts that C would not supply and the parentheses that its
  * grammar or a compiler's warnings ask for. */
+#include "translator/emit/conversions.h"
 #include "translator/emit/emitter.h"
 
 #include <assert.h>
@@ -70,47 +71,6 @@ static Code literal(const char *text) {
 
 /* Implicit conversions */
 
-static Type *promoted(Emitter *em, Type *type) {
-    return type_promoted(&em->module->types, type);
-}
-
-static bool is_like(const Type *a, const Type *b) {
-    return a->kind == b->kind && a->size == b->size && a->is_signed == b->is_signed;
-}
-
-/* Whether C's usual arithmetic conversions take these two to `wanted`. */
-static bool meet_at(Emitter *em, Type *left, Type *right, Type *wanted) {
-    left = promoted(em, left);
-    right = promoted(em, right);
-    bool left_wins = left->kind != right->kind   ? left->kind == TYPE_FLOAT
-                     : left->size != right->size ? left->size > right->size
-                                                 : right->is_signed;
-    return is_like(left_wins ? left : right, promoted(em, wanted));
-}
-
-/* A conversion that a reader expects to go without saying. */
-static bool is_quiet_cast(const Expr *expr) {
-    if (expr->kind != EXPR_CAST)
-        return false;
-    const Type *from = expr->unary.operand->type;
-    return expr->type->kind == TYPE_FLOAT ||
-           (expr->type->kind == TYPE_INT && type_is_integer(from));
-}
-
-static bool is_narrow_bit_field(const Expr *expr) {
-    return expr->kind == EXPR_MEMBER && expr->member.field->bit_width &&
-           expr->member.field->bit_width < 32;
-}
-
-/* The type of `bare(expr)`. */
-static Type *bare_type(Emitter *em, const Expr *expr) {
-    if (is_quiet_cast(expr))
-        expr = expr->unary.operand;
-    if (is_int_literal(expr) || is_narrow_bit_field(expr))
-        return type_scalar(&em->module->types, SCALAR_I32);
-    return expr->type;
-}
-
 /* The expression less its last conversion, which the context must supply. */
 static Code bare(Emitter *em, Expr *expr) {
     if (is_quiet_cast(expr))
@@ -118,14 +78,6 @@ static Code bare(Emitter *em, Expr *expr) {
     if (is_int_literal(expr))
         return literal(int_literal(em, expr));
     return is_narrow_bit_field(expr) ? place(em, expr) : exact(em, expr);
-}
-
-static bool keeps_value(Emitter *em, const Expr *expr) {
-    const Type *from = bare_type(em, expr), *to = expr->type;
-    if (!type_is_integer(from) || to->kind != TYPE_INT)
-        return false;
-    return is_int_literal(expr) || from->kind == TYPE_BOOL || is_like(from, to) ||
-           (to->size > from->size && (to->is_signed || !from->is_signed));
 }
 
 /* Where only the value matters: a subscript, or a shift's count. */
@@ -144,20 +96,6 @@ static Code alone_as_number(Emitter *em, Expr *expr) {
     if (bare_type(em, expr)->kind != TYPE_BOOL)
         return alone(em, expr);
     return cast_to(em, promoted(em, expr->type), bare(em, expr));
-}
-
-/* A comparison of signed with unsigned deserves its cast. */
-static bool hides_sign_change(Emitter *em, const Expr *expr) {
-    return expr->type->kind == TYPE_INT && !expr->type->is_signed && !keeps_value(em, expr);
-}
-
-/* Whether an operand can go bare beside one that does not. */
-static bool can_be_bare(Emitter *em, Expr *expr, bool shows_signs) {
-    Type *type = expr->type;
-    if (!type_is_arithmetic(type) || (type->size < 4 && is_quiet_cast(expr)))
-        return false;
-    return !(shows_signs && hides_sign_change(em, expr)) &&
-           meet_at(em, bare_type(em, expr), type, type);
 }
 
 /* Two operands of one type, as bare as leaves them meeting at it. */

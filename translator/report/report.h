@@ -2,7 +2,7 @@
 #ifndef TRANSLATOR_REPORT_REPORT_H
 #define TRANSLATOR_REPORT_REPORT_H
 
-#include "passes/estimate/estimate.h"
+#include "translator/estimate/estimate.h"
 
 typedef struct {
     const Estimate *estimate;

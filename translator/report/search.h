@@ -2,8 +2,8 @@
 #ifndef TRANSLATOR_REPORT_SEARCH_H
 #define TRANSLATOR_REPORT_SEARCH_H
 
-#include "passes/estimate/estimate.h"
 #include "passes/options.h"
+#include "translator/estimate/estimate.h"
 
 typedef struct {
     Tuning tuning;

@@ -2,9 +2,9 @@
 #ifndef TRANSLATOR_SYNTH_PROJECT_H
 #define TRANSLATOR_SYNTH_PROJECT_H
 
-#include "passes/estimate/estimate.h"
 #include "translator/driver/file.h"
 #include "translator/driver/status.h"
+#include "translator/estimate/estimate.h"
 #include "translator/translate.h"
 
 #define RECORDING_NAME "launch.recording"

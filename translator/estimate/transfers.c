@@ -1,7 +1,7 @@
 /* Says which off-chip accesses are bursts, by the conditions in AMD's user guide UG1399. */
 #include "ir/query.h"
 #include "passes/analysis/affine.h"
-#include "passes/estimate/model.h"
+#include "translator/estimate/model.h"
 
 typedef struct {
     const char *cause, *remedy;

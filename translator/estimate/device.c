@@ -1,4 +1,4 @@
-#include "passes/estimate/device.h"
+#include "translator/estimate/device.h"
 
 #include <strings.h>
 

@@ -1,6 +1,4 @@
-/* Operators on a 7-series device at 100 MHz. Bambu builds floating point from plain logic, and
- * Vitis from its DSP cores. */
-#include "passes/estimate/model.h"
+#include "passes/analysis/costs.h"
 
 #include <string.h>
 
@@ -15,7 +13,7 @@ typedef enum {
     FLOAT_FUNCTION,
 } FloatOperation;
 
-/* By operation, then for Vitis and Bambu, then for float and double. */
+/* By operation, then from DSP cores and from logic, then for float and double. */
 static const Cost FLOAT_COSTS[][2][2] = {
     [FLOAT_ADD] = {{{4, 220, 2}, {5, 700, 3}}, {{4, 550, 0}, {5, 1300, 0}}},
     [FLOAT_SUBTRACT] = {{{4, 220, 2}, {5, 700, 3}}, {{4, 550, 0}, {5, 1300, 0}}},
@@ -27,10 +25,10 @@ static const Cost FLOAT_COSTS[][2][2] = {
     [FLOAT_FUNCTION] = {{{12, 1000, 8}, {24, 2600, 30}}, {{20, 1500, 12}, {140, 14000, 50}}},
 };
 
-static Cost float_cost(FloatOperation operation, const Type *type, bool for_bambu) {
+static Cost float_cost(FloatOperation operation, const Type *type, bool from_logic) {
     bool is_double = type->size == sizeof(double);
-    Cost cost = FLOAT_COSTS[operation][for_bambu][is_double];
-    if (for_bambu && cost.delay > 1)
+    Cost cost = FLOAT_COSTS[operation][from_logic][is_double];
+    if (from_logic && cost.delay > 1)
         cost.unit = 1 + 2 * operation + is_double;
     return cost;
 }
@@ -62,7 +60,7 @@ static Cost integer_cost(const Expr *expr) {
     return (Cost){op >= OP_EQ ? 0.19 : 0.1, bits / 2};
 }
 
-static Cost binary_cost(const Expr *expr, bool for_bambu) {
+static Cost binary_cost(const Expr *expr, bool from_logic) {
     const Type *type = expr->binary.left->type;
     BinaryOp op = expr->binary.op;
     if (type->kind != TYPE_FLOAT)
@@ -72,10 +70,10 @@ static Cost binary_cost(const Expr *expr, bool for_bambu) {
                                : op == OP_ADD ? FLOAT_ADD
                                : op == OP_SUB ? FLOAT_SUBTRACT
                                               : FLOAT_COMPARE;
-    return float_cost(operation, type, for_bambu);
+    return float_cost(operation, type, from_logic);
 }
 
-static Cost math_cost(const Expr *call, bool for_bambu) {
+static Cost math_cost(const Expr *call, bool from_logic) {
     static const struct {
         const char *prefix;
         FloatOperation operation;
@@ -84,25 +82,25 @@ static Cost math_cost(const Expr *call, bool for_bambu) {
                   {"copysign", FLOAT_COMPARE}, {"trunc", FLOAT_CONVERT}, {"rint", FLOAT_CONVERT}};
     for (size_t i = 0; i < COUNT_OF(SIMPLE); i++)
         if (strncmp(call->call.builtin->name, SIMPLE[i].prefix, strlen(SIMPLE[i].prefix)) == 0)
-            return float_cost(SIMPLE[i].operation, call->type, for_bambu);
-    return float_cost(FLOAT_FUNCTION, call->type, for_bambu);
+            return float_cost(SIMPLE[i].operation, call->type, from_logic);
+    return float_cost(FLOAT_FUNCTION, call->type, from_logic);
 }
 
-Cost cost_of(const Expr *expr, bool for_bambu) {
+Cost cost_of(const Expr *expr, bool from_logic) {
     switch (expr->kind) {
     case EXPR_BINARY:
-        return binary_cost(expr, for_bambu);
+        return binary_cost(expr, from_logic);
     case EXPR_UNARY:
         return (Cost){0.05, expr->unary.op == UNARY_NEGATE ? 32 : 1};
     case EXPR_SELECT:
         return (Cost){0.1, 8 * (unsigned)expr->type->size};
     case EXPR_CAST:
         if (expr->type->kind == TYPE_FLOAT || expr->unary.operand->type->kind == TYPE_FLOAT)
-            return float_cost(FLOAT_CONVERT, expr->type, for_bambu);
+            return float_cost(FLOAT_CONVERT, expr->type, from_logic);
         break;
     case EXPR_CALL:
         if (expr->call.builtin && expr->call.builtin->op == BUILTIN_MATH)
-            return math_cost(expr, for_bambu);
+            return math_cost(expr, from_logic);
         break;
     case EXPR_INT:
     case EXPR_FLOAT:

@@ -1,6 +1,6 @@
-#include "passes/estimate/tuning.h"
-
+/* Applies the point in the design space that a tuning file names for a kernel. */
 #include "passes/analysis/uses.h"
+#include "passes/tasks/tasks.h"
 
 #include <string.h>
 

@@ -1,22 +1,13 @@
 /* What the parts of the estimator share. */
-#ifndef PASSES_ESTIMATE_MODEL_H
-#define PASSES_ESTIMATE_MODEL_H
+#ifndef TRANSLATOR_ESTIMATE_MODEL_H
+#define TRANSLATOR_ESTIMATE_MODEL_H
 
 #include "ir/map.h"
+#include "passes/analysis/costs.h"
 #include "passes/analysis/loops.h"
-#include "passes/estimate/estimate.h"
+#include "translator/estimate/estimate.h"
 
 enum { UNIT_KINDS = 32 };
-
-static const double ADDER_DELAY = 0.23;
-
-/* What one operator takes. A delay under 1 is a share of a 10 ns cycle, which others can chain in.
- */
-typedef struct {
-    double delay;
-    unsigned luts, dsps;
-    unsigned unit; /* if not 0, the kind of module that Bambu shares among such operators */
-} Cost;
 
 /* The operators of one such kind. */
 typedef struct {
@@ -53,9 +44,6 @@ typedef struct {
     VECTOR(Touch) touches;
     Unit units[UNIT_KINDS];
 } Model;
-
-/* Of the node itself, without its operands. A load and a call of a function cost nothing here. */
-Cost cost_of(const Expr *expr, bool for_bambu);
 
 /* Finds the stages, stores and touches, and adds up the logic that is not shared. */
 void survey_design(Model *model);

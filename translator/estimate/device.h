@@ -1,6 +1,6 @@
 /* FPGAs, and what they hold. */
-#ifndef PASSES_ESTIMATE_DEVICE_H
-#define PASSES_ESTIMATE_DEVICE_H
+#ifndef TRANSLATOR_ESTIMATE_DEVICE_H
+#define TRANSLATOR_ESTIMATE_DEVICE_H
 
 #include "ir/arena.h"
 

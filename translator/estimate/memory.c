@@ -1,5 +1,5 @@
 /* Schedules accesses within the ports that each memory has, and the order that they must keep. */
-#include "passes/estimate/machine.h"
+#include "translator/estimate/machine.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 /* Runs a design on a launch, scheduling each operator as early as it can go. Integers that follow
  * from its sizes, or from any recorded data, are known and steer the loops; all else is unknown. */
-#ifndef PASSES_ESTIMATE_MACHINE_H
-#define PASSES_ESTIMATE_MACHINE_H
+#ifndef TRANSLATOR_ESTIMATE_MACHINE_H
+#define TRANSLATOR_ESTIMATE_MACHINE_H
 
-#include "passes/estimate/model.h"
+#include "translator/estimate/model.h"
 
 enum { AXI_LATENCY = 32, OCCUPANCY_WINDOW = 256, MAX_WAITING = 128 };
 

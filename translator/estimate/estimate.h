@@ -1,9 +1,9 @@
 /* Estimates a translated kernel's cycles and resources. Nothing here is a measurement. */
-#ifndef PASSES_ESTIMATE_ESTIMATE_H
-#define PASSES_ESTIMATE_ESTIMATE_H
+#ifndef TRANSLATOR_ESTIMATE_ESTIMATE_H
+#define TRANSLATOR_ESTIMATE_ESTIMATE_H
 
 #include "ir/module.h"
-#include "passes/estimate/device.h"
+#include "translator/estimate/device.h"
 
 typedef struct {
     const char *name;

@@ -2,7 +2,7 @@
  * and the off-chip accesses, and adds up the operators, with a copy for each unrolled trip. */
 #include "ir/query.h"
 #include "passes/analysis/loops.h"
-#include "passes/estimate/model.h"
+#include "translator/estimate/model.h"
 
 enum {
     BRAM_BITS = 18 * 1024,

@@ -1,4 +1,4 @@
-#include "passes/estimate/model.h"
+#include "translator/estimate/model.h"
 
 Estimate *estimate_kernel(Module *module, const Kernel *kernel, const Scenario *scenario) {
     Arena *arena = module->arena;

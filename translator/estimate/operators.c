@@ -1,6 +1,6 @@
 /* Evaluates and schedules expressions. */
 #include "ir/walk.h"
-#include "passes/estimate/machine.h"
+#include "translator/estimate/machine.h"
 
 #include <math.h>
 

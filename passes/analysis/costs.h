@@ -1,0 +1,21 @@
+/* The time and the area of operators, on a 7-series device at 100 MHz. */
+#ifndef PASSES_ANALYSIS_COSTS_H
+#define PASSES_ANALYSIS_COSTS_H
+
+#include "ir/module.h"
+
+static const double ADDER_DELAY = 0.23;
+
+/* What one operator takes. A delay under 1 is a share of a 10 ns cycle, which others can chain in.
+ */
+typedef struct {
+    double delay;
+    unsigned luts, dsps;
+    unsigned unit; /* if not 0, the kind of module that is shared among such operators */
+} Cost;
+
+/* Of the node itself, without its operands. A load and a call of a function cost nothing here.
+ * With `from_logic`, floating point is built from plain logic in shared modules, not DSP cores. */
+Cost cost_of(const Expr *expr, bool from_logic);
+
+#endif

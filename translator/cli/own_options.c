@@ -1,0 +1,266 @@
+/* The options that nvcc does not have: of translation, synthesis and the simulator. */
+#include "passes/pipeline.h"
+#include "translator/cli/option_actions.h"
+#include "translator/driver/file.h"
+#include "translator/report/tuning_file.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_SHARED_BYTES = 96 * 1024 };
+
+Status bad_value(const char *name, const char *value, const char *wanted) {
+    return fail(STATUS_USAGE, "%s takes %s, not '%s'", name, wanted, value);
+}
+
+APPLY(set_switch) {
+    (void)value;
+    options->wants_help |= same_text(name, "--help");
+    options->wants_version |= same_text(name, "--version");
+    options->build.is_verbose |= same_text(name, "--verbose");
+    options->build.verifies |= same_text(name, "--verify");
+    options->build.passes.exact_block |= same_text(name, "--exact-block");
+    options->build.passes.no_alias |= same_text(name, "--no-alias");
+    options->build.passes.fast_math |= same_text(name, "--use_fast_math");
+    options->wants_json |= same_text(name, "--json");
+    options->synth.counts_cells |= same_text(name, "--yosys");
+    options->dependencies.has_phony_targets |= same_text(name, "-MP");
+    return STATUS_OK;
+}
+
+APPLY(set_text) {
+    if (same_text(name, "-o"))
+        options->output = value;
+    else if (same_text(name, "-p"))
+        options->compile_commands = value;
+    else if (same_text(name, "--html"))
+        options->html = value;
+    else if (same_text(name, "--kernel-compiler"))
+        options->build.kernel_compiler = value;
+    else if (same_text(name, "-odir"))
+        options->output_folder = value;
+    else if (same_text(name, "-MF"))
+        options->dependencies.file = value;
+    else
+        options->dependencies.target = value;
+    return STATUS_OK;
+}
+
+APPLY(set_target) {
+    bool verifies = options->command == COMMAND_VERIFY;
+    BuildTarget end =
+        options->command & (COMMAND_RUN | COMMAND_CC) ? BUILD_TARGETS : BUILD_REFERENCE;
+    if (options->command == COMMAND_REPORT && !same_text(value, "hls") && !same_text(value, "cpu"))
+        return bad_value(name, value, "hls or cpu");
+    options->all_targets = verifies && same_text(value, "all");
+    options->build.scope = CUDAC2C_ONE_TARGET;
+    for (Cudac2cScope scope = CUDAC2C_ALL_TARGETS; scope <= CUDAC2C_ANY_TARGET; scope++)
+        if (end == BUILD_TARGETS && same_text(value, scope_name(scope)))
+            options->build.scope = scope;
+    value = options->build.scope == CUDAC2C_ONE_TARGET ? value : build_target_name(BUILD_CPU);
+    for (BuildTarget target = 0; target < end; target++) {
+        if (options->all_targets || same_text(value, build_target_name(target))) {
+            options->build.target = target;
+            return STATUS_OK;
+        }
+    }
+
+    if (end == BUILD_TARGETS)
+        return bad_value(name, value, "cpu, hls, simt, reference, all or any");
+    return bad_value(name, value, verifies ? "hls, cpu, simt or all" : "hls, cpu or simt");
+}
+
+APPLY(set_hls_tool) {
+    if (!same_text(value, "vitis") && !same_text(value, "bambu"))
+        return bad_value(name, value, "vitis or bambu");
+    options->build.passes.tool = traits_of(same_text(value, "bambu") ? TOOL_BAMBU : TOOL_VITIS);
+    return STATUS_OK;
+}
+
+APPLY(add_kernel) {
+    (void)name;
+    PUSH(options->build.arena, options->build.kernel_names, value);
+    return STATUS_OK;
+}
+
+/* Reads decimal digits up to `most`, and moves `text` past them. */
+static bool read_number(const char **text, uint32_t most, uint32_t *number) {
+    if (!isdigit((unsigned char)**text))
+        return false;
+    unsigned long long read = strtoull(*text, (char **)text, 10);
+    *number = (uint32_t)read;
+    return read <= most;
+}
+
+APPLY(set_block) {
+    static const uint32_t MOST[AXES] = {CUDA_MAX_THREADS, CUDA_MAX_THREADS, CUDA_MAX_BLOCK_Z};
+    uint32_t *block = options->build.passes.block;
+    block[0] = block[1] = block[2] = 1;
+    const char *at = value;
+    for (int axis = 0; axis < AXES && read_number(&at, MOST[axis], &block[axis]); axis++) {
+        uint32_t threads = block[0] * block[1] * block[2];
+        if (*at == '\0' && threads >= 1 && threads <= CUDA_MAX_THREADS)
+            return STATUS_OK;
+        if (*at++ != ',')
+            break;
+    }
+    return bad_value(name, value, "X[,Y[,Z]], of 1 to 1024 threads in all and Z at most 64");
+}
+
+APPLY(set_grid) {
+    uint32_t *grid = options->scenario.grid;
+    grid[0] = grid[1] = grid[2] = 1;
+    const char *at = value;
+    for (int axis = 0; axis < AXES && read_number(&at, INT32_MAX, &grid[axis]) && grid[axis];
+         axis++) {
+        if (*at == '\0' && (double)grid[0] * grid[1] * grid[2] <= INT32_MAX)
+            return STATUS_OK;
+        if (*at++ != ',')
+            break;
+    }
+    return bad_value(name, value, "X[,Y[,Z]], of 1 to 2147483647 blocks in all");
+}
+
+APPLY(add_scalar_argument) {
+    Arena *arena = options->build.arena;
+    const char *sign = strchr(value, '=');
+    char *end = NULL;
+    int64_t number = sign ? strtoll(sign + 1, &end, 0) : 0;
+    if (!sign || end == sign + 1 || *end)
+        return bad_value(name, value, "NAME=INTEGER");
+    ScalarArgument argument = {arena_strndup(arena, value, (size_t)(sign - value)), number};
+    PUSH(arena, options->scenario.arguments, argument);
+    return STATUS_OK;
+}
+
+APPLY(set_confirm) {
+    const char *at = value;
+    bool is_count = read_number(&at, INT32_MAX, &options->confirm) && *at == '\0';
+    return is_count ? STATUS_OK : bad_value(name, value, "a number of designs");
+}
+
+APPLY(set_device) {
+    options->device = device_named(value);
+    /* What `explore` saves must give the same design without the device. */
+    if (options->device && options->command != COMMAND_EXPLORE)
+        options->build.passes.dsp_blocks = options->device->capacity.of[RESOURCE_DSP];
+    Arena *arena = options->build.arena;
+    return options->device
+               ? STATUS_OK
+               : bad_value(name, value, arena_printf(arena, "one of %s", device_names(arena)));
+}
+
+APPLY(add_tuning) {
+    (void)name;
+    PUSH(options->build.arena, options->build.settings,
+         read_file(options->build.arena, value).bytes);
+    return read_tuning(options->build.diag, value, &options->build.passes) ? STATUS_OK
+                                                                           : STATUS_REFUSED;
+}
+
+APPLY(set_shared_bytes) {
+    const char *at = value;
+    options->build.passes.has_shared_bytes = true;
+    if (read_number(&at, MAX_SHARED_BYTES, &options->build.passes.shared_bytes) && *at == '\0')
+        return STATUS_OK;
+    return bad_value(name, value, "a number from 0 to 98304");
+}
+
+APPLY(set_dump) {
+    const char *names = "import";
+    bool is_known = same_text(value, "import");
+    for (size_t i = 0; pass_name(i); i++) {
+        is_known |= same_text(value, pass_name(i));
+        if (!same_text(pass_name(i), "import"))
+            names = arena_printf(options->build.arena, "%s, %s", names, pass_name(i));
+    }
+    options->build.passes.dump_after = value;
+    options->build.passes.dump_stream = stdout;
+    return is_known
+               ? STATUS_OK
+               : bad_value(name, value, arena_printf(options->build.arena, "one of %s", names));
+}
+
+APPLY(set_tolerance) {
+    char *end;
+    double tolerance = strtod(value, &end);
+    options->tolerance = value;
+    return *end == '\0' && tolerance >= 0 && isfinite(tolerance)
+               ? STATUS_OK
+               : bad_value(name, value, "a number that is not negative");
+}
+
+/* Synthesis. */
+
+/* The name goes into the tools' scripts. */
+APPLY(set_part) {
+    options->synth.part = value;
+    for (const char *letter = value; *letter; letter++)
+        if (!isalnum((unsigned char)*letter) && !strchr("-_", *letter))
+            return bad_value(name, value, "a part's name, such as xc7z020clg484-1");
+    return STATUS_OK;
+}
+
+APPLY(set_duration) {
+    bool is_clock = same_text(name, "--clock");
+    char *end;
+    double number = strtod(value, &end);
+    if (is_clock && same_text(end, "MHz"))
+        number = 1000 / number;
+    else if (*end && !same_text(end, is_clock ? "ns" : "s"))
+        number = 0;
+    *(is_clock ? &options->synth.clock : &options->synth.timeout) = number;
+    if (number > 0 && isfinite(number))
+        return STATUS_OK;
+    return bad_value(name, value,
+                     is_clock ? "a period in nanoseconds, or such as 200MHz"
+                              : "a number of seconds");
+}
+
+APPLY(set_launch) {
+    const char *at = value;
+    uint32_t number;
+    options->launch = value;
+    bool is_valid = read_number(&at, UINT32_MAX, &number) && *at == '\0' && number > 0;
+    return is_valid ? STATUS_OK : bad_value(name, value, "a whole number above 0");
+}
+
+APPLY(set_flow) {
+    options->synth.flow = same_text(value, "xo") ? FLOW_XO : FLOW_IP;
+    return same_text(value, "ip") || same_text(value, "xo") ? STATUS_OK
+                                                            : bad_value(name, value, "ip or xo");
+}
+
+APPLY(add_tool_option) {
+    (void)name;
+    PUSH(options->build.arena, options->synth.tool_options, value);
+    return STATUS_OK;
+}
+
+/* The simulator. */
+
+APPLY(set_sim_switch) {
+    SimOptions *sim = &options->sim;
+    sim->machine.is_extended |= same_text(name, "--extended");
+    sim->machine.is_untimed |= same_text(name, "--untimed");
+    sim->prints_stats |= same_text(name, "--stats");
+    sim->stats_file = same_text(name, "--stats-json") ? value : sim->stats_file;
+    sim->machine.keeps_lines = (sim->prints_stats || sim->stats_file) && !sim->machine.is_untimed;
+    return STATUS_OK;
+}
+
+APPLY(set_workload) {
+    options->sim.is_large = same_text(value, "large");
+    bool is_known = same_text(value, "small") || same_text(value, "large");
+    return is_known ? STATUS_OK : bad_value(name, value, "small or large");
+}
+
+APPLY(set_cycle_limit) {
+    char *end;
+    options->sim.machine.cycle_limit = strtoull(value, &end, 10);
+    return isdigit((unsigned char)*value) && *end == '\0' && options->sim.machine.cycle_limit
+               ? STATUS_OK
+               : bad_value(name, value, "a whole number above 0");
+}
