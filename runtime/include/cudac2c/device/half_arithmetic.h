@@ -1,17 +1,17 @@
 /* Arithmetic on __half and __half2. A float has more than twice a half's bits, so computing in
- * float and rounding again gives the correctly rounded sum, product, quotient and root. */
-#ifndef CUDAC2C_DEVICE_HALF_ARITHMETIC_H
-#define CUDAC2C_DEVICE_HALF_ARITHMETIC_H
-
-#include "half_type.h"
-
+ * float and rounding again gives the correctly rounded sum, product, quotient and root.
+ *
+ * <cuda_bf16.h> includes it again, with its own types and conversions under these names. Each
+ * includer defines CUDAC2C_INFINITY_BITS and CUDAC2C_ONE_BITS. */
 #define CUDAC2C_HALF_FUNCTION __host__ CUDAC2C_FUNCTION
 
 namespace cudac2c {
 
 /* To [+0, 1]; NaN gives +0. */
 CUDAC2C_HALF_FUNCTION __half half_saturated(__half x) {
-    return __ushort_as_half(x.__x > 0x7c00 ? 0 : x.__x > 0x3c00 ? 0x3c00 : x.__x);
+    return __ushort_as_half(x.__x > CUDAC2C_INFINITY_BITS ? 0
+                            : x.__x > CUDAC2C_ONE_BITS    ? CUDAC2C_ONE_BITS
+                                                          : x.__x);
 }
 
 /* A NaN loses to a number, and -0 is less than +0. */
@@ -48,10 +48,10 @@ CUDAC2C_HALF_FUNCTION __half half_extreme(__half a, __half b, bool greatest) {
     }
 
 CUDAC2C_ANYWHERE bool __hisnan(__half a) {
-    return (a.__x & 0x7fff) > 0x7c00;
+    return (a.__x & 0x7fff) > CUDAC2C_INFINITY_BITS;
 }
 CUDAC2C_ANYWHERE int __hisinf(__half a) {
-    return (a.__x == 0x7c00) - (a.__x == 0xfc00);
+    return (a.__x == CUDAC2C_INFINITY_BITS) - (a.__x == (0x8000 | CUDAC2C_INFINITY_BITS));
 }
 CUDAC2C_ANYWHERE __half2 __hisnan2(__half2 a) {
     return __floats2half2_rn(__hisnan(a.x), __hisnan(a.y));
@@ -79,7 +79,7 @@ CUDAC2C_BINARY(__hmin, , cudac2c::half_extreme(a, b, false))
 CUDAC2C_BINARY(__hmax, , cudac2c::half_extreme(a, b, true))
 CUDAC2C_BINARY(__hmin, _nan, __hisnan(a) || __hisnan(b) ? __ushort_as_half(0x7fff) : __hmin(a, b))
 CUDAC2C_BINARY(__hmax, _nan, __hisnan(a) || __hisnan(b) ? __ushort_as_half(0x7fff) : __hmax(a, b))
-CUDAC2C_FMA(, __double2half((double)(__half2float(a) * __half2float(b)) + __half2float(c)))
+CUDAC2C_FMA(, cudac2c::half_fused(a, b, c))
 CUDAC2C_FMA(_sat, cudac2c::half_saturated(__hfma(a, b, c)))
 CUDAC2C_FMA(_relu, __hmax_nan(__hfma(a, b, c), __ushort_as_half(0)))
 
@@ -179,10 +179,10 @@ CUDAC2C_TESTS(ge, x >= y)
     CUDAC2C_ANYWHERE T operator-(T a) {                                                            \
         return __hneg##pair(a);                                                                    \
     }
-#ifndef __CUDA_NO_HALF_OPERATORS__
+#ifndef CUDAC2C_NO_OPERATORS
 CUDAC2C_OPERATORS(__half, , __h, __hdiv, __float2half(1))
 #endif
-#ifndef __CUDA_NO_HALF2_OPERATORS__
+#ifndef CUDAC2C_NO_PAIR_OPERATORS
 CUDAC2C_OPERATORS(__half2, 2, __hb, __h2div, __float2half2_rn(1))
 #endif
 #undef CUDAC2C_OPERATORS
@@ -193,5 +193,41 @@ CUDAC2C_OPERATORS(__half2, 2, __hb, __h2div, __float2half2_rn(1))
 #undef CUDAC2C_BINARY
 #undef CUDAC2C_UNARY
 #undef CUDAC2C_HALF_FUNCTION
+#undef CUDAC2C_NO_PAIR_OPERATORS
+#undef CUDAC2C_NO_OPERATORS
+#undef CUDAC2C_ONE_BITS
+#undef CUDAC2C_INFINITY_BITS
 
+#ifdef __CUDACC__
+#define CUDAC2C_SHUFFLE(name, Operand)                                                             \
+    CUDAC2C_WRAPPER __half name(unsigned mask, __half value, Operand operand, int width = 32) {    \
+        return __ushort_as_half((unsigned short)name(mask, (unsigned)value.__x, operand, width));  \
+    }                                                                                              \
+    CUDAC2C_WRAPPER __half2 name(unsigned mask, __half2 value, Operand operand, int width = 32) {  \
+        unsigned bits = name(mask, value.x.__x | (unsigned)value.y.__x << 16, operand, width);     \
+        return __half2(__ushort_as_half((unsigned short)bits),                                     \
+                       __ushort_as_half((unsigned short)(bits >> 16)));                            \
+    }
+CUDAC2C_SHUFFLE(__shfl_sync, int)
+CUDAC2C_SHUFFLE(__shfl_up_sync, unsigned)
+CUDAC2C_SHUFFLE(__shfl_down_sync, unsigned)
+CUDAC2C_SHUFFLE(__shfl_xor_sync, int)
+#undef CUDAC2C_SHUFFLE
+
+/* It starts from a guess, since a plain read would race with the other threads' updates. */
+CUDAC2C_FUNCTION __half atomicAdd(__half *address, __half value) {
+    unsigned short seen = 0, expected;
+    do {
+        expected = seen;
+        seen = atomicCAS(&address->__x, expected, __hadd(__ushort_as_half(expected), value).__x);
+    } while (seen != expected);
+    return __ushort_as_half(seen);
+}
+
+/* Atomic for each element, not for the pair. */
+CUDAC2C_FUNCTION __half2 atomicAdd(__half2 *address, __half2 value) {
+    value.x = atomicAdd(&address->x, value.x);
+    value.y = atomicAdd(&address->y, value.y);
+    return value;
+}
 #endif

@@ -37,13 +37,17 @@ __host__ CUDAC2C_FUNCTION unsigned short half_bits_of_float(float x, Rounding mo
     return (unsigned short)(sign | (kept + carries));
 }
 
-/* The step through float rounds to odd, so that rounding twice does no harm. */
-__host__ CUDAC2C_FUNCTION unsigned short half_bits_of_double(double x) {
+/* Rounding this again, to fewer bits, gives what rounding `x` once would. */
+__host__ CUDAC2C_FUNCTION float float_rounded_to_odd(double x) {
     float nearest = (float)x;
     unsigned bits = __cudac2c_bitcast<unsigned>(nearest);
     if (x == x && x != nearest)
         bits = (bits - (fabs((double)nearest) > fabs(x))) | 1;
-    return half_bits_of_float(__cudac2c_bitcast<float>(bits), TO_NEAREST);
+    return __cudac2c_bitcast<float>(bits);
+}
+
+__host__ CUDAC2C_FUNCTION unsigned short half_bits_of_double(double x) {
+    return half_bits_of_float(float_rounded_to_odd(x), TO_NEAREST);
 }
 
 } // namespace cudac2c

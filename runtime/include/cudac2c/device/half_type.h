@@ -81,6 +81,10 @@ CUDAC2C_ANYWHERE __half __double2half(double x) {
 }
 
 namespace cudac2c {
+CUDAC2C_ANYWHERE __half half_fused(__half a, __half b, __half c) {
+    return __double2half((double)(__half2float(a) * __half2float(b)) + __half2float(c));
+}
+
 /* A whole half as an integer, held to the integer's range. NaN gives zero, or with 64 bits the
  * top bit alone. */
 template <class Integer>

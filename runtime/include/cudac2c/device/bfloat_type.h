@@ -1,0 +1,208 @@
+/* The types __nv_bfloat16, which is the upper half of a float, and __nv_bfloat162, and conversions
+ * to and from them. */
+#ifndef CUDAC2C_DEVICE_BFLOAT_TYPE_H
+#define CUDAC2C_DEVICE_BFLOAT_TYPE_H
+
+#include "half_type.h"
+
+namespace cudac2c {
+
+__host__ CUDAC2C_FUNCTION unsigned short bfloat_bits(float x, Rounding mode) {
+    unsigned bits = __cudac2c_bitcast<unsigned>(x), kept = bits >> 16, rest = bits & 0xffff;
+    if (x != x)
+        return 0x7fff;
+    bool away = mode == (bits >> 31 ? DOWNWARD : UPWARD);
+    bool carries = mode == TO_NEAREST ? rest + (kept & 1) > 0x8000 : away && rest != 0;
+    return (unsigned short)(kept + carries);
+}
+
+CUDAC2C_ANYWHERE unsigned short bfloat_bits(double x, Rounding mode) {
+    return bfloat_bits(float_rounded_to_odd(x), mode);
+}
+
+/* The bits that a float has no room for leave a mark in its last one. */
+template <class Integer>
+__host__ CUDAC2C_FUNCTION unsigned short bfloat_bits(Integer x, Rounding mode) {
+    unsigned long long size = x > 0 ? (unsigned long long)x : 0 - (unsigned long long)x;
+    float scale = x >= 0 ? 1.0f : -1.0f;
+    for (int bytes = 1; bytes < (int)sizeof x; bytes++)
+        if (size >> 24) {
+            size = size >> 8 | ((size & 0xff) != 0);
+            scale *= 256;
+        }
+    return bfloat_bits((float)(unsigned)size * scale, mode);
+}
+
+} // namespace cudac2c
+
+struct __nv_bfloat16_raw {
+    unsigned short x;
+};
+
+struct __align__(4) __nv_bfloat162_raw {
+    unsigned short x, y;
+};
+
+struct __nv_bfloat16 {
+    unsigned short __x;
+
+    __nv_bfloat16() = default;
+    CUDAC2C_ANYWHERE constexpr __nv_bfloat16(__nv_bfloat16_raw raw) : __x(raw.x) {}
+    CUDAC2C_ANYWHERE explicit __nv_bfloat16(__half x) : __nv_bfloat16(__half2float(x)) {}
+#define CUDAC2C_FROM(T)                                                                            \
+    CUDAC2C_ANYWHERE __nv_bfloat16(T x) : __x(cudac2c::bfloat_bits(x, cudac2c::TO_NEAREST)) {}
+    CUDAC2C_FROM(float)
+    CUDAC2C_FROM(double)
+    CUDAC2C_FROM(int)
+    CUDAC2C_FROM(unsigned)
+    CUDAC2C_FROM(long)
+    CUDAC2C_FROM(unsigned long)
+    CUDAC2C_FROM(long long)
+    CUDAC2C_FROM(unsigned long long)
+#undef CUDAC2C_FROM
+
+    CUDAC2C_ANYWHERE operator float() const {
+        return __cudac2c_bitcast<float>((unsigned)__x << 16);
+    }
+    CUDAC2C_ANYWHERE operator __nv_bfloat16_raw() const {
+        __nv_bfloat16_raw raw = {__x};
+        return raw;
+    }
+};
+
+CUDAC2C_ANYWHERE __nv_bfloat16 __ushort_as_bfloat16(unsigned short bits) {
+    __nv_bfloat16 x;
+    x.__x = bits;
+    return x;
+}
+CUDAC2C_ANYWHERE __nv_bfloat16 __short_as_bfloat16(short bits) {
+    return __ushort_as_bfloat16((unsigned short)bits);
+}
+CUDAC2C_ANYWHERE unsigned short __bfloat16_as_ushort(__nv_bfloat16 x) {
+    return x.__x;
+}
+CUDAC2C_ANYWHERE short __bfloat16_as_short(__nv_bfloat16 x) {
+    return (short)x.__x;
+}
+
+struct __align__(4) __nv_bfloat162 {
+    __nv_bfloat16 x, y;
+
+    __nv_bfloat162() = default;
+    CUDAC2C_ANYWHERE constexpr __nv_bfloat162(__nv_bfloat16 low, __nv_bfloat16 high)
+        : x(low), y(high) {}
+    CUDAC2C_ANYWHERE __nv_bfloat162(__nv_bfloat162_raw raw)
+        : x(__ushort_as_bfloat16(raw.x)), y(__ushort_as_bfloat16(raw.y)) {}
+    CUDAC2C_ANYWHERE operator __nv_bfloat162_raw() const {
+        __nv_bfloat162_raw raw = {x.__x, y.__x};
+        return raw;
+    }
+};
+
+typedef __nv_bfloat16 nv_bfloat16;
+typedef __nv_bfloat162 nv_bfloat162;
+
+CUDAC2C_ANYWHERE float __bfloat162float(__nv_bfloat16 x) {
+    return x;
+}
+CUDAC2C_ANYWHERE __nv_bfloat16 __float2bfloat16(float x) {
+    return x;
+}
+CUDAC2C_ANYWHERE __nv_bfloat16 __double2bfloat16(double x) {
+    return x;
+}
+
+namespace cudac2c {
+/* The product is exact. The sum may not be, so it is rounded to odd by the sign of its error. */
+__host__ CUDAC2C_FUNCTION __nv_bfloat16 half_fused(__nv_bfloat16 a, __nv_bfloat16 b,
+                                                   __nv_bfloat16 c) {
+    double product = (double)(float)a * (float)b, addend = (float)c, sum = product + addend;
+    double part = sum - product, error = (product - (sum - part)) + (addend - part);
+    unsigned long long bits = __cudac2c_bitcast<unsigned long long>(sum);
+    if (error < 0 || error > 0)
+        bits = (bits - ((error < 0) != (sum < 0))) | 1;
+    return __cudac2c_bitcast<double>(bits);
+}
+} // namespace cudac2c
+
+#define CUDAC2C_TO_BFLOAT(suffix, mode, name, T)                                                   \
+    CUDAC2C_ANYWHERE __nv_bfloat16 __##name##2bfloat16_##suffix(T x) {                             \
+        return __ushort_as_bfloat16(cudac2c::bfloat_bits(x, mode));                                \
+    }
+#define CUDAC2C_TO_BFLOAT_MODES(name, T)                                                           \
+    CUDAC2C_TO_BFLOAT(rn, cudac2c::TO_NEAREST, name, T)                                            \
+    CUDAC2C_DIRECTED_MODES(CUDAC2C_TO_BFLOAT, name, T)
+#define CUDAC2C_FROM_BFLOAT(name, T, whole, least, greatest)                                       \
+    CUDAC2C_ANYWHERE T __bfloat162##name(__nv_bfloat16 x) {                                        \
+        return cudac2c::saturate_half<T>(whole(__bfloat162float(x)), least, greatest);             \
+    }
+#define CUDAC2C_INTEGER(name, T, least, greatest)                                                  \
+    CUDAC2C_TO_BFLOAT_MODES(name, T)                                                               \
+    CUDAC2C_FROM_BFLOAT(name##_rn, T, rintf, least, greatest)                                      \
+    CUDAC2C_FROM_BFLOAT(name##_rz, T, truncf, least, greatest)                                     \
+    CUDAC2C_FROM_BFLOAT(name##_ru, T, ceilf, least, greatest)                                      \
+    CUDAC2C_FROM_BFLOAT(name##_rd, T, floorf, least, greatest)
+CUDAC2C_TO_BFLOAT_MODES(float, float)
+CUDAC2C_INTEGER(short, short, SHRT_MIN, SHRT_MAX)
+CUDAC2C_INTEGER(ushort, unsigned short, 0, USHRT_MAX)
+CUDAC2C_INTEGER(int, int, INT_MIN, INT_MAX)
+CUDAC2C_INTEGER(uint, unsigned, 0, UINT_MAX)
+CUDAC2C_INTEGER(ll, long long, LLONG_MIN, LLONG_MAX)
+CUDAC2C_INTEGER(ull, unsigned long long, 0, ULLONG_MAX)
+CUDAC2C_FROM_BFLOAT(char_rz, signed char, truncf, SCHAR_MIN, SCHAR_MAX)
+CUDAC2C_FROM_BFLOAT(uchar_rz, unsigned char, truncf, 0, UCHAR_MAX)
+#undef CUDAC2C_INTEGER
+#undef CUDAC2C_FROM_BFLOAT
+#undef CUDAC2C_TO_BFLOAT_MODES
+#undef CUDAC2C_TO_BFLOAT
+
+CUDAC2C_ANYWHERE __nv_bfloat162 __halves2bfloat162(__nv_bfloat16 low, __nv_bfloat16 high) {
+    return __nv_bfloat162(low, high);
+}
+CUDAC2C_ANYWHERE __nv_bfloat162 make_bfloat162(__nv_bfloat16 low, __nv_bfloat16 high) {
+    return __nv_bfloat162(low, high);
+}
+CUDAC2C_ANYWHERE __nv_bfloat162 __bfloat162bfloat162(__nv_bfloat16 x) {
+    return __nv_bfloat162(x, x);
+}
+CUDAC2C_ANYWHERE __nv_bfloat162 __float2bfloat162_rn(float x) {
+    return __bfloat162bfloat162(__float2bfloat16(x));
+}
+CUDAC2C_ANYWHERE __nv_bfloat162 __floats2bfloat162_rn(float low, float high) {
+    return __nv_bfloat162(__float2bfloat16(low), __float2bfloat16(high));
+}
+CUDAC2C_ANYWHERE __nv_bfloat162 __float22bfloat162_rn(float2 v) {
+    return __floats2bfloat162_rn(v.x, v.y);
+}
+CUDAC2C_ANYWHERE float2 __bfloat1622float2(__nv_bfloat162 v) {
+    return make_float2(__bfloat162float(v.x), __bfloat162float(v.y));
+}
+CUDAC2C_ANYWHERE float __low2float(__nv_bfloat162 v) {
+    return __bfloat162float(v.x);
+}
+CUDAC2C_ANYWHERE float __high2float(__nv_bfloat162 v) {
+    return __bfloat162float(v.y);
+}
+CUDAC2C_ANYWHERE __nv_bfloat16 __low2bfloat16(__nv_bfloat162 v) {
+    return v.x;
+}
+CUDAC2C_ANYWHERE __nv_bfloat16 __high2bfloat16(__nv_bfloat162 v) {
+    return v.y;
+}
+CUDAC2C_ANYWHERE __nv_bfloat162 __low2bfloat162(__nv_bfloat162 v) {
+    return __nv_bfloat162(v.x, v.x);
+}
+CUDAC2C_ANYWHERE __nv_bfloat162 __high2bfloat162(__nv_bfloat162 v) {
+    return __nv_bfloat162(v.y, v.y);
+}
+CUDAC2C_ANYWHERE __nv_bfloat162 __lows2bfloat162(__nv_bfloat162 a, __nv_bfloat162 b) {
+    return __nv_bfloat162(a.x, b.x);
+}
+CUDAC2C_ANYWHERE __nv_bfloat162 __highs2bfloat162(__nv_bfloat162 a, __nv_bfloat162 b) {
+    return __nv_bfloat162(a.y, b.y);
+}
+CUDAC2C_ANYWHERE __nv_bfloat162 __lowhigh2highlow(__nv_bfloat162 v) {
+    return __nv_bfloat162(v.y, v.x);
+}
+
+#endif
