@@ -40,7 +40,8 @@ class Judge:
             result = subprocess.run(list(map(str, command)), capture_output=True, text=True)
         verdict = result.stdout.rstrip().rpartition("\n")[2]
         has_passed = result.returncode == 0 and verdict.startswith(f"PASSED: {len(kernels)} ")
-        return None if has_passed else f"{result.stderr}{result.stdout}"
+        is_whole = "; 0 order-dependent bytes exempt" in verdict
+        return None if has_passed and is_whole else f"{result.stderr}{result.stdout}"
 
     def failures(self, kernels: Sequence[Kernel], most: int = BATCH) -> list[int]:
         """The positions of up to `most` kernels that fail. A crash names none, so it halves."""
