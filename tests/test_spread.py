@@ -71,3 +71,15 @@ def test_a_loop_round_the_lanes_stays_rolled(cudac2c, tmp_path):
     result = cudac2c("k.cu", "--block", "8", "--exact-block", *BAMBU)
     assert result.returncode == 0, str(result)
     assert re.search(r"#pragma nounroll\n\s*for \(\w+ step", (tmp_path / "k.c").read_text())
+
+
+def test_threads_keep_their_own_arrays_behind_an_untraced_pointer(cudac2c, tmp_path):
+    (tmp_path / "k.cu").write_text(
+        """__global__ void k(int **rows, int *out, bool is_own) {
+        int own[2], *p = is_own ? own : rows[0];
+        p[0] = threadIdx.x; p[1] = 3 * threadIdx.x;
+        out[threadIdx.x] = p[0] + p[1]; }
+        int main() { int *out, **rows; cudaMalloc(&out, 64); cudaMalloc(&rows, 8);
+        k<<<1, 16>>>(rows, out, true); }"""
+    )
+    assert_passed(cudac2c("verify", "k.cu", *BAMBU))

@@ -5,7 +5,8 @@
 
 #include "passes/options.h"
 
-/* What expand_thread_loops does for such a tool. Gives: thread loops and memcpy are plain loops,
+/* What expand_thread_loops does for such a tool. Needs: objects and offsets.
+ * Gives: thread loops and memcpy are plain loops,
  * whose bodies hold the code of several threads or elements; banks are arrays of their own. */
 KernelPass spread_thread_loops;
 

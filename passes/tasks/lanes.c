@@ -187,7 +187,8 @@ static void expand_in_task(const Builder *b, Stmt *threads, const Task *task, vo
 }
 
 void expand_thread_loops(Module *module, Kernel *kernel, const PassOptions *options) {
-    if (options->target == TARGET_HLS && options->tool.lacks_pipelines)
+    /* Spreading follows variables by name, which untraced pointers would defeat. */
+    if (options->target == TARGET_HLS && options->tool.lacks_pipelines && !kernel->keeps_pointers)
         spread_thread_loops(module, kernel, options);
     else
         replace_thread_loops(module, &kernel->function->body, expand_in_task,
