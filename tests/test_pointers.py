@@ -179,3 +179,31 @@ __global__ void k(Matrix m, int y) {
     text = (tmp_path / "out.c").read_text()
     for expected in ("tile[y][i]", "m_data[in_at + k]", "float dynamic_shared[", ".x += 1"):
         assert expected in text, text
+
+
+UNIONS = """\
+union Flagged { int number; bool flag; };
+union Padded { struct { char tag; int value; } parts; long all; };
+__global__ void stored(int *out) {
+    __shared__ int raw[8];
+    Flagged value;
+    value.number = 300 + threadIdx.x;
+    ((Flagged *)raw)[threadIdx.x] = value;
+    __syncthreads();
+    out[threadIdx.x] = raw[7 - threadIdx.x];
+}
+__global__ void loaded(int *out) {
+    alignas(8) int raw[2] = {out[threadIdx.x] * 1000003, 5};
+    Padded value = *(Padded *)raw;
+    out[threadIdx.x] = (int)value.all;
+}
+int main() { int *out; cudaMalloc(&out, 32); stored<<<1, 8>>>(out); loaded<<<1, 8>>>(out); }
+"""
+
+
+def test_a_union_that_is_copied_through_a_cast_keeps_every_bit(cudac2c, tmp_path):
+    (tmp_path / "k.cu").write_text(UNIONS)
+    result = cudac2c("verify", "k.cu")
+    assert_passed(result)
+    assert "'stored'" not in result.stderr
+    assert "'loaded' runs but cannot be synthesized" in result.stderr

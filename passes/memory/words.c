@@ -113,6 +113,41 @@ static FlatAccess element_access(const Builder *b, FlatAccess array, Expr *index
                         element, NULL, array.is_volatile};
 }
 
+static bool holds_bool(Type *type) {
+    type = type_innermost(type);
+    for (size_t i = 0; i < type->fields.count; i++)
+        if (holds_bool(type->fields.at[i]->type))
+            return true;
+    return type->kind == TYPE_BOOL;
+}
+
+static bool fills(const Field *member, const Type *whole);
+
+/* Whether copying it scalar by scalar copies all of its bits. Padding and bools would lose some. */
+static bool keeps_every_bit(Type *type) {
+    type = type_innermost(type);
+    if (type->kind != TYPE_RECORD)
+        return type->kind != TYPE_BOOL;
+    if (type->is_union)
+        return type->fields.count && fills(type->fields.at[0], type);
+    uint64_t bits = 0;
+    for (size_t i = 0; i < type->fields.count; i++) {
+        const Field *field = type->fields.at[i];
+        if (field->bit_width || keeps_every_bit(field->type))
+            bits += field->bit_width ? field->bit_width : 8 * field->type->size;
+    }
+    return bits == 8 * type->size;
+}
+
+static bool fills(const Field *member, const Type *whole) {
+    return !member->bit_width && member->type->size == whole->size && keeps_every_bit(member->type);
+}
+
+static void give_up_on_union(Lowering *lowering) {
+    memory_give_up(lowering->memory, "a union is copied whole through a cast",
+                   "declare first a member that fills it, with no padding and no bool");
+}
+
 Expr *load_words(const Builder *b, Lowering *lowering, FlatAccess access) {
     Type *type = access.type;
     if (access.bit_field)
@@ -120,9 +155,8 @@ Expr *load_words(const Builder *b, Lowering *lowering, FlatAccess access) {
     if (type_is_scalar(type))
         return load_scalar(b, access);
     size_t fields = type->is_union && type->fields.count ? 1 : type->fields.count;
-    if (type->is_union && fields && type->fields.at[0]->type->size < type->size)
-        memory_give_up(lowering->memory, "a union is copied whole through a cast",
-                       "declare its largest member first");
+    if (type->is_union && type->fields.count > 1 && !keeps_every_bit(type))
+        give_up_on_union(lowering);
     Expr *parts = new_expr(b, EXPR_AGGREGATE, type);
     for (size_t i = 0; i < fields + type->length; i++) {
         FlatAccess part = fields ? field_access(access, type->fields.at[i])
@@ -162,11 +196,16 @@ static void store_array(const Builder *b, Lowering *lowering, FlatAccess access,
 static void store_union(const Builder *b, Lowering *lowering, FlatAccess access, Expr *value) {
     if (!expr_is_lvalue(value))
         value = add_temporary(b, "value", value);
-    /* Only together are the members sure to cover it. */
-    for (size_t i = 0; i < access.type->fields.count; i++) {
-        Field *field = access.type->fields.at[i];
-        store_parts(b, lowering, field_access(access, field), member_expr(b, value, field));
-    }
+    /* Unless one member fills it, only together are they sure to cover it. */
+    FieldVector members = access.type->fields;
+    for (size_t i = 0; i < members.count; i++)
+        if (fills(members.at[i], access.type))
+            members = (FieldVector){&members.at[i], 1};
+    if (members.count > 1 && holds_bool(access.type))
+        give_up_on_union(lowering);
+    for (size_t i = 0; i < members.count; i++)
+        store_parts(b, lowering, field_access(access, members.at[i]),
+                    member_expr(b, value, members.at[i]));
 }
 
 static void store_parts(const Builder *b, Lowering *lowering, FlatAccess access, Expr *value) {
