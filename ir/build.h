@@ -38,6 +38,7 @@ Expr *deref_expr(const Builder *b, Expr *pointer);
 Expr *member_expr(const Builder *b, Expr *base, Field *field);
 Expr *axis_expr(const Builder *b, Var *dimensions, int axis);         /* of a dim3 */
 Expr *block_extent(const Builder *b, const Kernel *kernel, int axis); /* constant if it can be */
+Expr *thread_number(const Builder *b, const Kernel *kernel); /* in its block, with x fastest */
 Expr *address_expr(const Builder *b, Expr *lvalue);
 Expr *volatile_expr(const Builder *b, Expr *lvalue);
 Expr *cast_expr(const Builder *b, Type *type, Expr *operand);

@@ -133,6 +133,17 @@ Expr *block_extent(const Builder *b, const Kernel *kernel, int axis) {
                                                 : var_expr(b, b->module->block_size[axis]);
 }
 
+Expr *thread_number(const Builder *b, const Kernel *kernel) {
+    Expr *number = u32_expr(b, 0);
+    for (int axis = AXES; axis--;) {
+        if (kernel->bound.extent[axis] <= 1)
+            continue;
+        number = binary_expr(b, OP_MUL, number, var_expr(b, b->module->block_size[axis]));
+        number = binary_expr(b, OP_ADD, number, var_expr(b, b->module->thread_index[axis]));
+    }
+    return number;
+}
+
 Expr *address_expr(const Builder *b, Expr *lvalue) {
     if (lvalue->kind == EXPR_INDEX && lvalue->index.base->type->kind == TYPE_POINTER &&
         expr_is_int(lvalue->index.index, 0))

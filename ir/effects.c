@@ -112,3 +112,25 @@ FunctionVector reachable_from_all(Arena *arena, FunctionVector roots) {
         reach_function(&reach, roots.at[i]);
     return reach.functions;
 }
+
+FunctionVector live_functions(Module *module) {
+    FunctionVector roots = {0};
+    for (size_t i = 0; i < module->kernels.count; i++)
+        if (!module->kernels.at[i]->refusal)
+            PUSH(module->arena, roots, module->kernels.at[i]->function);
+    return reachable_from_all(module->arena, roots);
+}
+
+bool is_entry(const Function *function) {
+    return function->role == ROLE_ENTRY || function->role == ROLE_TOP;
+}
+
+FunctionVector live_entries(const Module *module) {
+    FunctionVector entries = {0};
+    for (size_t i = 0; i < module->functions.count; i++) {
+        Function *function = module->functions.at[i];
+        if (is_entry(function) && !(function->kernel && function->kernel->refusal))
+            PUSH(module->arena, entries, function);
+    }
+    return entries;
+}

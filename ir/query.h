@@ -40,5 +40,9 @@ void function_update_effects(Function *function);
 /* `root` and all that it can call, callees first. */
 FunctionVector reachable_functions(Arena *arena, Function *root);
 FunctionVector reachable_from_all(Arena *arena, FunctionVector roots);
+/* Those that the kernels can call, and the entries; neither counts a refused kernel's. */
+FunctionVector live_functions(Module *module);
+FunctionVector live_entries(const Module *module);
+bool is_entry(const Function *function);
 
 #endif

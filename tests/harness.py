@@ -109,6 +109,11 @@ def find_cases(folder: str, default_targets: tuple[str, ...]) -> list[Case]:
     return cases
 
 
+def succeeds(result: Result) -> Result:
+    assert result.returncode == 0, str(result)
+    return result
+
+
 def assert_passed(result: Result) -> None:
     """A self-checking program must both say so and exit to match."""
     assert result.returncode == 0, str(result)

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from harness import assert_passed, run
+from harness import assert_passed, run, succeeds
 
 # Both CUDA files have a kernel and a variable of the same names, which must stay apart.
 PART = """
@@ -90,19 +90,15 @@ def write(folder, files):
         (folder / name).write_text(text)
 
 
-def succeed(result):
-    assert result.returncode == 0, str(result)
-
-
 def link_with_gcc(cudac2c, folder, *objects):
     libraries = cudac2c.path.parent.parent / "lib" / "cudac2c"
-    succeed(run("g++", *objects, "-L", libraries, "-lcudart", "-o", "plain", cwd=folder))
+    succeeds(run("g++", *objects, "-L", libraries, "-lcudart", "-o", "plain", cwd=folder))
     return run(folder / "plain")
 
 
 def test_makefile(cudac2c, tmp_path):
     write(tmp_path, MIXED)
-    succeed(run("make", f"NVCC={cudac2c} cc", cwd=tmp_path))
+    succeeds(run("make", f"NVCC={cudac2c} cc", cwd=tmp_path))
     assert_passed(run(tmp_path / "program"))
     assert (tmp_path / "one.d").read_text().startswith("one.o: one.cu")
     assert_passed(link_with_gcc(cudac2c, tmp_path, "main.o", "old.o", "libparts.a"))
@@ -112,7 +108,7 @@ def test_makefile_that_calls_nvcc_builds_a_verifying_program(cudac2c, tmp_path):
     write(tmp_path, MIXED)
     (tmp_path / "nvcc").symlink_to(cudac2c)
     env = {"PATH": f"{tmp_path}:{os.environ['PATH']}", "CUDAC2C_FLAGS": "--verify --target hls"}
-    succeed(run("make", "NVCC=nvcc", cwd=tmp_path, env=env))
+    succeeds(run("make", "NVCC=nvcc", cwd=tmp_path, env=env))
     result = run(tmp_path / "program")
     assert_passed(result)
     assert "2 launches" in result.last_line
@@ -131,8 +127,8 @@ def test_files_take_turns_on_the_simulated_core(cudac2c, tmp_path):
 def test_shared_library(cudac2c, tmp_path):
     write(tmp_path, MIXED)
     parts = ("one.cu", "two.cu", "-DFROM_FLAG=20")
-    succeed(cudac2c("cc", "-shared", "-Xcompiler", "-fPIC", *parts, "-o", "libparts.so"))
-    succeed(cudac2c("cc", "main.cpp", "old.c", "-L.", "-lparts", "-Xlinker", "-rpath,$ORIGIN"))
+    succeeds(cudac2c("cc", "-shared", "-Xcompiler", "-fPIC", *parts, "-o", "libparts.so"))
+    succeeds(cudac2c("cc", "main.cpp", "old.c", "-L.", "-lparts", "-Xlinker", "-rpath,$ORIGIN"))
     assert_passed(run(tmp_path / "a.out"))
 
 
@@ -149,8 +145,8 @@ def test_shared_library_can_be_closed_while_its_threads_live(cudac2c, tmp_path):
         }
     """
     write(tmp_path, MIXED | {"loader.c": loader})
-    succeed(cudac2c("cc", "-shared", "-Xcompiler", "-fPIC", "one.cu", "-o", "libone.so"))
-    succeed(run("gcc", "loader.c", cwd=tmp_path))
+    succeeds(cudac2c("cc", "-shared", "-Xcompiler", "-fPIC", "one.cu", "-o", "libone.so"))
+    succeeds(run("gcc", "loader.c", cwd=tmp_path))
     assert run(tmp_path / "a.out", cwd=tmp_path).returncode == 2
 
 
@@ -162,18 +158,18 @@ def test_device_code_across_files(cudac2c, tmp_path, target):
 
 def test_separate_compilation(cudac2c, tmp_path):
     write(tmp_path, SEPARATE)
-    succeed(cudac2c("cc", "-dc", "scale.cu", cwd=tmp_path / "library"))
-    succeed(cudac2c("cc", "-dc", "pure.cu", "main.cu"))
-    succeed(run("ar", "rc", "libscale.a", "library/scale.o", "pure.o", cwd=tmp_path))
+    succeeds(cudac2c("cc", "-dc", "scale.cu", cwd=tmp_path / "library"))
+    succeeds(cudac2c("cc", "-dc", "pure.cu", "main.cu"))
+    succeeds(run("ar", "rc", "libscale.a", "library/scale.o", "pure.o", cwd=tmp_path))
     objects = ("main.o", "libscale.a")
 
     unlinked = link_with_gcc(cudac2c, tmp_path, *objects)
     assert unlinked.returncode == 1, str(unlinked)
     assert "never linked" in unlinked.stderr
 
-    succeed(cudac2c("cc", "-dlink", "main.o", "-L.", "-lscale", "-o", "device.o"))
+    succeeds(cudac2c("cc", "-dlink", "main.o", "-L.", "-lscale", "-o", "device.o"))
     assert_passed(link_with_gcc(cudac2c, tmp_path, "device.o", *objects))
-    succeed(cudac2c("cc", "device.o", *objects))
+    succeeds(cudac2c("cc", "device.o", *objects))
     assert_passed(run(tmp_path / "a.out"))
 
     (tmp_path / "pure.cu").unlink()

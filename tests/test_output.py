@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from harness import STRICT, assert_synthesizable, run
+from harness import STRICT, assert_synthesizable, run, succeeds
 
 SCALE = """
 struct Gain { float by; char tag; double offset; };
@@ -37,11 +37,6 @@ int main(void) {
     return out[0].w == 23.5f && out[1].w == 13.5f ? 0 : 7;
 }
 """
-
-
-def succeeds(result):
-    assert result.returncode == 0, str(result)
-    return result
 
 
 @pytest.fixture

@@ -7,8 +7,7 @@
 typedef struct {
     Module *module;
     const PassOptions *options;
-    FunctionVector functions; /* callees first */
-    Map needs;                /* Function to the Usages of the globals that it takes */
+    Map needs; /* Function to the Usages of the globals that it takes */
 } Lifter;
 
 static bool is_streamed(const Module *module, const Var *var) {
@@ -96,19 +95,10 @@ static void lift(Lifter *lifter, Function *function) {
 }
 
 void pass_globals(Module *module, const PassOptions *options) {
-    Lifter lifter = {module, options, .needs = {module->arena}};
-    for (size_t i = 0; i < module->kernels.count; i++) {
-        if (module->kernels.at[i]->refusal)
-            continue;
-        FunctionVector reached =
-            reachable_functions(module->arena, module->kernels.at[i]->function);
-        for (size_t j = 0; j < reached.count; j++) {
-            if (map_get(&lifter.needs, reached.at[j]))
-                continue;
-            map_put(&lifter.needs, reached.at[j], globals_of(&lifter, reached.at[j]));
-            PUSH(module->arena, lifter.functions, reached.at[j]);
-        }
-    }
-    for (size_t i = 0; i < lifter.functions.count; i++)
-        lift(&lifter, lifter.functions.at[i]);
+    Lifter lifter = {module, options, {module->arena}};
+    FunctionVector functions = live_functions(module);
+    for (size_t i = 0; i < functions.count; i++)
+        map_put(&lifter.needs, functions.at[i], globals_of(&lifter, functions.at[i]));
+    for (size_t i = 0; i < functions.count; i++)
+        lift(&lifter, functions.at[i]);
 }

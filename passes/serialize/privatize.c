@@ -88,16 +88,6 @@ static void add_slots(Privatizer *p, Var *var, StmtList *declarations) {
     map_put(&p->slots, var, slot);
 }
 
-static Expr *thread_number(const Builder *b, const BlockBound *bound) {
-    Expr *number = u32_expr(b, 0);
-    for (int axis = AXES; axis--;)
-        if (bound->extent[axis] > 1)
-            number = binary_expr(
-                b, OP_ADD, binary_expr(b, OP_MUL, number, var_expr(b, b->module->block_size[axis])),
-                var_expr(b, b->module->thread_index[axis]));
-    return number;
-}
-
 /* Declarations follow their variables: to the top for slots, or into the one loop that uses them.
  */
 static bool move_declaration(const Builder *b, Stmt *stmt, void *context) {
@@ -105,7 +95,7 @@ static bool move_declaration(const Builder *b, Stmt *stmt, void *context) {
     if (stmt->kind == STMT_THREADS && p->thread) {
         StmtList first = {0};
         Builder into = builder_into(b, &first);
-        Expr *number = thread_number(b, &p->kernel->bound);
+        Expr *number = thread_number(b, p->kernel);
         stmts_prepend(&stmt->body, add_assign(&into, var_expr(b, p->thread), number));
     }
     if (stmt->kind != STMT_DECLARE)

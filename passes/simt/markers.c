@@ -288,14 +288,6 @@ static void mark_function(Marker m, Function *function) {
     flow_destroy(flow);
 }
 
-FunctionVector live_functions(Module *module) {
-    FunctionVector roots = {0};
-    for (size_t i = 0; i < module->kernels.count; i++)
-        if (!module->kernels.at[i]->refusal)
-            PUSH(module->arena, roots, module->kernels.at[i]->function);
-    return reachable_from_all(module->arena, roots);
-}
-
 void place_markers(Module *module, const PassOptions *options) {
     (void)options;
     FunctionVector functions = live_functions(module);

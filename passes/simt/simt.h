@@ -26,7 +26,4 @@ KernelPass gather_members;
  * and `char` is signed. */
 void keep_host_layout(Module *module, const PassOptions *options);
 
-/* Every function that a kernel which is not refused can reach, callees first. */
-FunctionVector live_functions(Module *module);
-
 #endif

@@ -20,28 +20,10 @@ static uint32_t warp_count(const Kernel *kernel) {
     return (kernel->bound.threads + WARP_SIZE - 1) / WARP_SIZE;
 }
 
-/* Warps are cut from the threads in this order. */
-static Expr *linear_thread(const Builder *b, const Kernel *kernel) {
-    const Module *module = b->module;
-    Expr *linear = u32_expr(b, 0);
-    for (int axis = AXES - 1; axis >= 0; axis--)
-        if (kernel->bound.extent[axis] > 1)
-            linear = binary_expr(
-                b, OP_ADD, binary_expr(b, OP_MUL, linear, var_expr(b, module->block_size[axis])),
-                var_expr(b, module->thread_index[axis]));
-    return linear;
-}
-
 static Expr *warp_index(const Builder *b, const Kernel *kernel) {
     if (warp_count(kernel) == 1)
         return u32_expr(b, 0);
-    return binary_expr(b, OP_DIV, linear_thread(b, kernel), u32_expr(b, WARP_SIZE));
-}
-
-static Builder only_if(const Builder *b, Expr *condition) {
-    if (condition->kind == EXPR_INT && condition->integer.value)
-        return *b;
-    return builder_into(b, &add_if(b, condition)->body);
+    return binary_expr(b, OP_DIV, thread_number(b, kernel), u32_expr(b, WARP_SIZE));
 }
 
 static void finish(const Builder *b, const Stmt *stmt, Expr *result) {
@@ -57,8 +39,8 @@ static void lower_predicate(Collectives *c, const Builder *b, const Stmt *stmt, 
     Expr *tally = var_expr(b, c->tally), *predicate = stmt->call.call->call.arguments.at[0];
     add_assign(b, tally, i32_expr(b, op == BUILTIN_BARRIER_AND));
     add_cut(b);
-    Builder vote =
-        only_if(b, op == BUILTIN_BARRIER_AND ? unary_expr(b, UNARY_NOT, predicate) : predicate);
+    Builder vote = builder_under(b, op == BUILTIN_BARRIER_AND ? unary_expr(b, UNARY_NOT, predicate)
+                                                              : predicate);
     if (op == BUILTIN_BARRIER_COUNT)
         add_update(&vote, volatile_expr(b, tally), OP_ADD, i32_expr(b, 1));
     else
@@ -74,10 +56,10 @@ static void lower_ballot(Collectives *c, const Builder *b, const Stmt *stmt, Exp
         c->votes =
             new_shared(b, "warp_votes", type_array(&b->module->types, word, warp_count(c->kernel)));
     Expr *votes = index_expr(b, var_expr(b, c->votes), warp_index(b, c->kernel));
-    Expr *lane = binary_expr(b, OP_REM, linear_thread(b, c->kernel), u32_expr(b, WARP_SIZE));
+    Expr *lane = binary_expr(b, OP_REM, thread_number(b, c->kernel), u32_expr(b, WARP_SIZE));
     add_assign(b, votes, u32_expr(b, 0));
     add_cut(b);
-    Builder vote = only_if(b, predicate);
+    Builder vote = builder_under(b, predicate);
     add_update(&vote, volatile_expr(b, votes), OP_OR, binary_expr(b, OP_SHL, u32_expr(b, 1), lane));
     finish(b, stmt,
            mask && !expr_is_int(mask, UINT32_MAX) ? binary_expr(b, OP_AND, votes, mask) : votes);
@@ -94,7 +76,7 @@ static void lower_shuffle(Collectives *c, const Builder *b, const Stmt *stmt) {
     Expr *exchange = var_expr(b, map_get(&c->exchanges, value->type));
     if (expr_effects(lane) & EFFECT_READ)
         lane = add_temporary(b, "source_lane", lane);
-    add_assign(b, index_expr(b, exchange, linear_thread(b, c->kernel)), value);
+    add_assign(b, index_expr(b, exchange, thread_number(b, c->kernel)), value);
     Expr *first = binary_expr(b, OP_MUL, warp_index(b, c->kernel), u32_expr(b, WARP_SIZE));
     finish(b, stmt, index_expr(b, exchange, binary_expr(b, OP_ADD, first, lane)));
 }

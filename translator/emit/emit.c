@@ -9,16 +9,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-static FunctionVector entries_of(const Module *module) {
-    FunctionVector entries = {0};
-    for (size_t i = 0; i < module->functions.count; i++) {
-        Function *function = module->functions.at[i];
-        if (is_entry(function) && !(function->kernel && function->kernel->refusal))
-            PUSH(module->arena, entries, function);
-    }
-    return entries;
-}
-
 /* A constant's macro must not replace the name of a member. */
 static bool take_member_name(Expr *expr, void *names) {
     if (expr->kind == EXPR_MEMBER)
@@ -251,7 +241,7 @@ static void print_functions(Emitter *em, FunctionVector functions) {
 static const char *nocl_file(Module *module, const TranslateOptions *options) {
     Emitter em = new_emitter(module, options);
     start_nocl(&em);
-    FunctionVector entries = entries_of(module), functions = prepare_functions(&em, entries);
+    FunctionVector entries = live_entries(module), functions = prepare_functions(&em, entries);
     find_puns(&em, entries);
     print_functions(&em, functions);
     if (options->module_symbol)
@@ -269,7 +259,7 @@ Translation emit_c(Module *module, const TranslateOptions *options) {
         return (Translation){.source = nocl_file(module, options), .module = module};
     /* On simt, the host's file has only the tables. */
     translation.device_source = is_simt ? nocl_file(module, options) : NULL;
-    FunctionVector entries = is_simt ? (FunctionVector){0} : entries_of(module), launchers = {0};
+    FunctionVector entries = is_simt ? (FunctionVector){0} : live_entries(module), launchers = {0};
     Glue *glue = options->module_symbol ? make_launchers(&em, &launchers) : NULL;
     FunctionVector functions = prepare_functions(&em, glue ? launchers : entries);
     if (em.is_fcuda)

@@ -64,10 +64,6 @@ typedef struct {
 
 #define FORMAT(em, ...) arena_printf((em)->arena, __VA_ARGS__)
 
-static inline bool is_entry(const Function *function) {
-    return function->role == ROLE_ENTRY || function->role == ROLE_TOP;
-}
-
 /* types.c */
 
 const char *type_name(Emitter *em, Type *type);

@@ -19,7 +19,7 @@ static _Noreturn void refuse_instruction(const Assembly *a) {
            a->words.at[0]);
 }
 
-static Expr *thread_number(const Builder *b) {
+static Expr *linear_thread(const Builder *b) {
     Expr *number = var_expr(b, b->module->thread_index[AXES - 1]);
     for (int axis = AXES - 2; axis >= 0; axis--)
         number = binary_expr(
@@ -39,8 +39,8 @@ static Expr *special_register(const Builder *b, const char *name) {
             return var_expr(b, axes[i][*axis - 'x']);
     }
     if (same_text(name, "warpid"))
-        return binary_expr(b, OP_DIV, thread_number(b), u32_expr(b, WARP_SIZE));
-    Expr *lane = binary_expr(b, OP_REM, thread_number(b), u32_expr(b, WARP_SIZE));
+        return binary_expr(b, OP_DIV, linear_thread(b), u32_expr(b, WARP_SIZE));
+    Expr *lane = binary_expr(b, OP_REM, linear_thread(b), u32_expr(b, WARP_SIZE));
     if (same_text(name, "laneid"))
         return lane;
     Expr *own = binary_expr(b, OP_SHL, u32_expr(b, 1), lane);
