@@ -49,6 +49,8 @@ static NewParts new_parts(Frame *f, CXCursor cursor) {
         innermost_element(clang_getPointeeType(type_of(cursor))).kind == CXType_Record;
     if (operands.count && (*text == '(' || *text == '{' || is_class_type))
         parts.initializer = operands.at[--operands.count];
+    if (*text != '(' && *text != '{' && !has_default_code(f, clang_getPointeeType(type_of(cursor))))
+        parts.initializer = none; /* the memory keeps what it holds */
     if (operands.count && is_array_form)
         parts.count = operands.at[operands.count - 1];
     return parts;

@@ -132,6 +132,22 @@ static void lower_instruction(const Assembly *a) {
     }
 }
 
+/* An input whose constraint is a number starts in that output's register. `text` is at the
+ * quote that opens the instructions, and each later string is an operand's constraint. */
+static void tie_operands(Assembly *a, const char *text) {
+    text = skip_group(text);
+    for (size_t i = 0; *text && *text != ')' && i < a->operands.count; text = skip_group(text)) {
+        if (*text != '"')
+            continue;
+        size_t output = isdigit((unsigned char)text[1]) ? strtoul(text + 1, NULL, 10) : i;
+        if (output < i) {
+            add_assign(&a->f->b, a->operands.at[output], a->operands.at[i]);
+            a->operands.at[i] = a->operands.at[output];
+        }
+        i++;
+    }
+}
+
 void lower_assembly(Frame *f, CXCursor cursor) {
     const char *text = strchr(syntax_of(f, cursor)->text, '"') + 1;
     Assembly a = {f};
@@ -143,6 +159,7 @@ void lower_assembly(Frame *f, CXCursor cursor) {
                                           : fixed_value(f, lower(f, operand, USE_VALUE));
         PUSH(f->arena, a.operands, value);
     }
+    tie_operands(&a, text - 1);
     for (;;) {
         size_t length = strcspn(text, " ,;{}\\\"");
         if (length)

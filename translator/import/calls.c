@@ -142,7 +142,7 @@ static Expr *lower_trivial_assignment(Frame *f, CXCursor method, CXCursor object
                        ? lower(f, object, USE_PLACE)
                        : deref_expr(&f->b, object_address(f, object, method));
     redirect(f, outer);
-    value = keep_value(f, value, later);
+    value = is_glvalue(source) ? keep_place(f, value, later) : keep_value(f, value, later);
     stmts_splice(outer, later);
     if (use != USE_EFFECTS)
         target = fixed_place(f, target);
@@ -229,15 +229,35 @@ static Expr *folded_call(Frame *f, CXCursor cursor, Expr *value) {
     return constant ? constant : value;
 }
 
-static CXCursor callee_of(Frame *f, CXCursor cursor) {
+/* An operator's first operand comes before its name. */
+static bool is_operator_call(Frame *f, CXCursor cursor) {
     CursorVector operands = operands_of(f->arena, cursor);
     CursorVector arguments = arguments_of(f->arena, cursor);
-    /* An operator's first operand comes before its name. */
-    bool is_infix = arguments.count && operands.count > 1 &&
-                    clang_equalRanges(clang_getCursorExtent(operands.at[0]),
-                                      clang_getCursorExtent(arguments.at[0])) &&
-                    is_function(clang_getCursorReferenced(cursor));
-    return is_infix ? clang_getCursorReferenced(cursor) : named_function(operands.at[0]);
+    return arguments.count && operands.count > 1 &&
+           clang_equalRanges(clang_getCursorExtent(operands.at[0]),
+                             clang_getCursorExtent(arguments.at[0])) &&
+           is_function(clang_getCursorReferenced(cursor));
+}
+
+static CXCursor callee_of(Frame *f, CXCursor cursor) {
+    return is_operator_call(f, cursor) ? clang_getCursorReferenced(cursor)
+                                       : named_function(operands_of(f->arena, cursor).at[0]);
+}
+
+/* `a += b` evaluates b first, even where it calls a function. */
+static ExprVector lower_operands(Frame *f, CXCursor cursor, CXCursor function) {
+    CursorVector arguments = arguments_of(f->arena, cursor);
+    if (!is_assignment_operator(cursor_name(f->arena, function)) || !is_operator_call(f, cursor))
+        return lower_arguments(f, function, arguments, (ExprVector){0});
+    ExprVector right =
+        one_expr(f, lower_argument(f, clang_Cursor_getArgument(function, 1), arguments.at[1]));
+    StmtList later = {0}, *outer = redirect(f, &later);
+    ExprVector both =
+        one_expr(f, lower_argument(f, clang_Cursor_getArgument(function, 0), arguments.at[0]));
+    redirect(f, outer);
+    sequence_after(f, right, later);
+    PUSH(f->arena, both, right.at[0]);
+    return both;
 }
 
 Expr *lower_call(Frame *f, CXCursor cursor, Use use, Expr *target) {
@@ -266,7 +286,6 @@ Expr *lower_call(Frame *f, CXCursor cursor, Use use, Expr *target) {
         if (builtin_named(name) || starts_with(name, "__builtin_"))
             return lower_builtin(f, cursor, function, use);
     }
-    ExprVector arguments =
-        lower_arguments(f, function, arguments_of(f->arena, cursor), (ExprVector){0});
+    ExprVector arguments = lower_operands(f, cursor, function);
     return folded_call(f, cursor, call_function(f, function, arguments, use, target));
 }

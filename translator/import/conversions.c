@@ -80,6 +80,8 @@ static Expr *convert_object(Frame *f, CXCursor cursor, CXCursor operand, Use use
         refuse(f, "initialize a variable of that type", "a cast to '%s' is not supported",
                type_spelling(f->arena, type_of(cursor)));
     Expr *object = lower_object(f, operand);
+    if (use == USE_PLACE)
+        object = own_object(f, operand, object);
     Expr *related = related_object(f, cursor.kind, object, type_of(operand), type_of(cursor));
     return related ? related : reinterpret(f, object, type);
 }

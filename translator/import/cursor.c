@@ -215,6 +215,13 @@ bool is_expression(CXCursor cursor) {
     return clang_isExpression(cursor.kind) || cursor.kind == CXCursor_BuiltinBitCastExpr;
 }
 
+bool is_cast(CXCursor cursor) {
+    return cursor.kind == CXCursor_CStyleCastExpr || cursor.kind == CXCursor_CXXStaticCastExpr ||
+           cursor.kind == CXCursor_CXXFunctionalCastExpr ||
+           cursor.kind == CXCursor_CXXConstCastExpr ||
+           cursor.kind == CXCursor_CXXReinterpretCastExpr;
+}
+
 bool is_function(CXCursor cursor) {
     return cursor.kind == CXCursor_FunctionDecl || cursor.kind == CXCursor_CXXMethod ||
            cursor.kind == CXCursor_Constructor || cursor.kind == CXCursor_Destructor ||

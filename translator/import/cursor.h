@@ -52,6 +52,7 @@ CXCursor stripped(CXCursor cursor);
 bool is_default_argument(CXCursor argument);
 
 bool is_expression(CXCursor cursor);
+bool is_cast(CXCursor cursor); /* a written one */
 bool is_function(CXCursor cursor);
 bool is_class(CXCursor cursor);
 bool is_library(CXCursor cursor); /* in our headers or the system's */

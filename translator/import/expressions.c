@@ -89,6 +89,8 @@ static Expr *lower_member(Frame *f, CXCursor cursor, Use use) {
         record = record_for(f, type.kind == CXType_Pointer ? clang_getPointeeType(type) : type);
         object = type.kind == CXType_Record ? lower_object(f, base)
                                             : deref_expr(&f->b, lower(f, base, USE_VALUE));
+        if (use == USE_PLACE && type.kind == CXType_Record && expr_is_lvalue(object))
+            object = own_object(f, base, object);
     }
     if (!object || !record)
         refuse_node(f, cursor);
@@ -234,6 +236,7 @@ static Expr *lower_node(Frame *f, CXCursor cursor, Use use) {
 Expr *lower(Frame *f, CXCursor cursor, Use use) {
     Location outer = enter_node(f, cursor);
     Expr *expr = lower_node(f, cursor, use);
+    note_temporary(f, cursor, expr);
     CXType type = type_of(cursor);
     if (expr && is_volatile(type) && (!is_array(type) || expr->type->kind == TYPE_ARRAY))
         expr = volatile_expr(&f->b, expr);

@@ -10,6 +10,7 @@ Frame new_frame(Importer *im, Routine *routine, StmtList *list) {
                    .in = {.expression_list = list, .break_level = -1, .continue_level = -1},
                    .variables = {arena},
                    .syntax = {arena},
+                   .extended = {arena},
 
                    .statement_ends = {arena},
                    .escaped = {arena},

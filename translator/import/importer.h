@@ -57,7 +57,7 @@ struct Record {
     /* Whether the class, or any part of it, has these of its own. */
     bool has_constructor, has_default_constructor, has_copy_constructor;
     bool has_assignment, has_destructor, has_mutable;
-    bool declares_destructor;
+    bool declares_destructor, inherits_constructors;
 };
 
 typedef struct Routine {
@@ -94,6 +94,7 @@ typedef struct {
     Expr *object, *flag;
     CXType type;
     CXCursor scope;
+    bool is_extended; /* a temporary that lasts as long as the variable that is being declared */
 } Cleanup;
 
 /* What one construct sets for those inside it. A failed attempt restores it. */
@@ -104,6 +105,7 @@ typedef struct {
     Expr *object;              /* *this */
     const Record *object_record;
     CXCursor scope;
+    CXCursor initialized; /* the variable or the field that is getting its first value */
     Type *switch_type;
     /* How many cleanups a jump leaves pending; -1 where there is no such jump. */
     long break_level, continue_level;
@@ -121,6 +123,7 @@ typedef struct {
     DirectiveScope *directives;
     CursorMap variables; /* a declaration's lvalue */
     CursorMap syntax;
+    CursorMap extended; /* expressions whose temporaries a variable keeps alive */
     bool has_syntax;
     StringVector reported; /* problems of types, each of which is reported once */
     Map statement_ends;    /* the last Stmt that each plain statement became */
@@ -269,12 +272,19 @@ void close_scope(Frame *f, Extent scope);
 Extent open_full_expression(Frame *f);
 /* Ends its temporaries. Gives `value`, which may be NULL, as it was before that. */
 Expr *close_full_expression(Frame *f, Extent expression, Expr *value);
+/* Before `cursor` is lowered: a variable keeps alive the temporary that it is, or is part of. */
+void extend_lifetime(Frame *f, CXCursor cursor);
+void note_temporary(Frame *f, CXCursor cursor, const Expr *object); /* once it is lowered */
+/* Ends a declaration's full expression, and leaves the extended temporaries to the scope. */
+void close_initializer(Frame *f, Extent expression);
 /* Destroys all but the first `level` objects, for a jump. `value` is as above. */
 Expr *unwind(Frame *f, size_t level, Expr *value);
 void destroy_later(Frame *f, Expr *object, CXType type);
 Expr *new_temporary(Frame *f, const char *name, Type *type); /* lasts for the full expression */
 Expr *stored_temporary(Frame *f, Expr *value);
 Expr *materialize(Frame *f, CXCursor cursor);
+/* `object`, which is what `cursor` gave, or a copy if that is a class value with no place yet. */
+Expr *own_object(Frame *f, CXCursor cursor, Expr *object);
 Expr *address_of(Frame *f, Expr *place);
 Expr *bind_reference(Frame *f, CXCursor cursor); /* a pointer */
 
@@ -333,7 +343,11 @@ bool has_default_code(Frame *f, CXType type); /* default initialization does som
 bool has_default_value(Frame *f, const Part *part);
 void default_initialize(Frame *f, Expr *target, CXType type);
 void value_initialize(Frame *f, Expr *target, CXType type);
-void copy_construct(Frame *f, Expr *target, Expr *source, CXType type, bool moves);
+/* What chooses among a class's copy and move constructors. */
+typedef enum { SOURCE_CONST, SOURCE_MUTABLE, SOURCE_EXPIRING } SourceKind;
+/* A template that takes a non-const object of its class beats the copy constructor. Else null. */
+CXCursor greedy_constructor(Frame *f, const Record *record);
+void copy_construct(Frame *f, Expr *target, Expr *source, CXType type, SourceKind kind);
 void assign_object(Frame *f, Expr *target, Expr *value, const Record *record);
 void destroy(Frame *f, Expr *object, CXType type);
 void destroy_parts_later(Frame *f, Expr *object, const Record *record);

@@ -33,6 +33,29 @@ static bool is_address(CXType type) {
     return type.kind == CXType_Pointer || type.kind == CXType_NullPtr || is_array(type);
 }
 
+/* Whether an rvalue reference binds to `cursor`. libclang does not show it for a cast. */
+static bool is_rvalue(Frame *f, CXCursor cursor) {
+    cursor = stripped(cursor);
+    CXCursor named = clang_getCursorReferenced(cursor);
+    if (!is_glvalue(cursor))
+        return true;
+    if (is_cast(cursor))
+        refuse(f, "write the type's name before this element of the list",
+               "whether this cast in a list moves or copies cannot be identified");
+    if (cursor.kind == CXCursor_ConditionalOperator)
+        return is_rvalue(f, last_operand(cursor));
+    if (named.kind == CXCursor_FieldDecl && !is_reference(type_of(named)))
+        return type_of(member_base(cursor)).kind == CXType_Record &&
+               is_rvalue(f, member_base(cursor));
+    return cursor.kind == CXCursor_CallExpr && result_type_of(named).kind == CXType_RValueReference;
+}
+
+static SourceKind source_kind(Frame *f, CXCursor cursor) {
+    if (is_const(type_of(cursor)))
+        return SOURCE_CONST;
+    return is_rvalue(f, cursor) ? SOURCE_EXPIRING : SOURCE_MUTABLE;
+}
+
 typedef enum { MATCH_NONE, MATCH_CONVERTED, MATCH_EXACT } Match;
 
 static Match match_argument(Frame *f, CXType parameter, CXCursor argument) {
@@ -40,9 +63,13 @@ static Match match_argument(Frame *f, CXType parameter, CXCursor argument) {
     CXType from = clang_getUnqualifiedType(type_of(argument));
     if (argument.kind == CXCursor_InitListExpr)
         return MATCH_CONVERTED;
+    if (parameter.kind == CXType_LValueReference && !is_const(without_reference(parameter)) &&
+        (source_kind(f, argument) != SOURCE_MUTABLE ||
+         (is_number(from) && !clang_equalTypes(to, from))))
+        return MATCH_NONE;
     if (clang_equalTypes(to, from))
-        return parameter.kind == CXType_RValueReference && is_glvalue(argument) ? MATCH_CONVERTED
-                                                                                : MATCH_EXACT;
+        return parameter.kind == CXType_RValueReference && !is_rvalue(f, argument) ? MATCH_NONE
+                                                                                   : MATCH_EXACT;
     if (to.kind == CXType_Record)
         return record_for(f, to)->has_constructor || from.kind == CXType_Record ? MATCH_CONVERTED
                                                                                 : MATCH_NONE;
@@ -81,7 +108,7 @@ CXCursor choose_constructor(Frame *f, const Record *record, CursorVector argumen
         counts[match]++;
     }
     Match best = counts[MATCH_EXACT] ? MATCH_EXACT : MATCH_CONVERTED;
-    if (counts[best] != 1)
+    if (counts[best] != 1 || (record->inherits_constructors && best != MATCH_EXACT))
         refuse(f, "write the type's name before this element of the list",
                "the constructor of '%s' that this element calls cannot be identified",
                type_spelling(f->arena, record->source));
@@ -89,13 +116,18 @@ CXCursor choose_constructor(Frame *f, const Record *record, CursorVector argumen
 }
 
 static Expr *call_conversion(Frame *f, CXType type, CXCursor object) {
-    CursorVector all =
-        methods_of(f->im, record_for(f, type_of(object)), CXCursor_ConversionFunction);
+    const Record *record = record_for(f, type_of(object));
+    CursorVector all = methods_of(f->im, record, CXCursor_ConversionFunction);
+    bool is_only = all.count == 1 && !(record->parts.count && record->parts.at[0].base);
+    CXCursor chosen = clang_getNullCursor();
     for (size_t i = 0; i < all.count; i++)
-        if (all.count == 1 ||
-            clang_equalTypes(result_type_of(all.at[i]), clang_getUnqualifiedType(type)))
-            return call_function(f, all.at[i], one_expr(f, bind_reference(f, object)), USE_VALUE,
-                                 NULL);
+        if ((is_only ||
+             clang_equalTypes(result_type_of(all.at[i]), clang_getUnqualifiedType(type))) &&
+            (!is_present(chosen) ||
+             (bool)clang_CXXMethod_isConst(all.at[i]) == is_const(type_of(object))))
+            chosen = all.at[i];
+    if (is_present(chosen))
+        return call_function(f, chosen, one_expr(f, bind_reference(f, object)), USE_VALUE, NULL);
     refuse(f, "cast this element of the list",
            "the conversion of '%s' to '%s' cannot be identified",
            type_spelling(f->arena, type_of(object)), type_spelling(f->arena, type));
@@ -137,6 +169,7 @@ static Expr *reference_value(Frame *f, CXType reference, CXCursor cursor) {
     Expr *temporary = new_temporary(f, "temporary", pointer->element);
     initialize(f, temporary, type, cursor);
     destroy_later(f, temporary, type);
+    note_temporary(f, cursor, temporary);
     return address_of(f, temporary);
 }
 
@@ -172,18 +205,12 @@ Expr *initial_value(Frame *f, CXType type, CXCursor cursor) {
         return characters_of(f, import_type(f, type), stripped(core));
     if (is_array(type))
         return is_present(constructor_of(core)) ? NULL : lower(f, core, USE_VALUE);
-    if (!same_class(type, type_of(core)))
+    if (!same_class(type, type_of(core)) ||
+        (is_glvalue(core) && is_present(greedy_constructor(f, record_for(f, type)))))
         return NULL;
     if (is_present(constructor_of(core)))
         return constructed_value(f, constructor_of(core), arguments_of(f->arena, core));
     return core.kind == CXCursor_LambdaExpr ? closure_value(f, core) : lower(f, core, USE_VALUE);
-}
-
-/* Whether `cursor` is a call, such as std::move, that gives an rvalue reference. */
-static bool is_expiring(CXCursor cursor) {
-    cursor = stripped(cursor);
-    return cursor.kind == CXCursor_CallExpr &&
-           result_type_of(clang_getCursorReferenced(cursor)).kind == CXType_RValueReference;
 }
 
 static void initialize_in_place(Frame *f, Expr *target, CXType type, CXCursor core) {
@@ -203,11 +230,14 @@ static void initialize_in_place(Frame *f, Expr *target, CXType type, CXCursor co
         lower(f, operands_of(f->arena, core).at[0], USE_EFFECTS);
         initialize(f, target, type, last_operand(core));
     } else if (is_array(type)) {
-        copy_construct(f, target, lower(f, core, USE_PLACE), type, false);
+        copy_construct(f, target, lower(f, core, USE_PLACE), type,
+                       is_const(type) ? SOURCE_CONST : SOURCE_MUTABLE);
     } else if (is_object_of(f, type, core)) {
         Expr *source = base_object(f, lower_object(f, core), record_for(f, type_of(core)),
                                    clang_getTypeDeclaration(type));
-        copy_construct(f, target, source, type, !is_glvalue(core) || is_expiring(core));
+        bool runs_code =
+            stays_in_place(f, type) || is_present(greedy_constructor(f, record_for(f, type)));
+        copy_construct(f, target, source, type, runs_code ? source_kind(f, core) : SOURCE_CONST);
     } else {
         CursorVector arguments = {&core, 1, 1};
         construct(f, target, choose_constructor(f, record_for(f, type), arguments), arguments);

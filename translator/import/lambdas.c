@@ -96,6 +96,7 @@ void initialize_closure(Frame *f, Expr *target, CXCursor lambda) {
         if (is_this ? part->type.kind == CXType_Pointer : is_reference(part->type))
             add_assign(&f->b, field, address_of(f, source));
         else
-            copy_construct(f, field, source, part->type, false);
+            copy_construct(f, field, source, part->type,
+                           is_const(part->type) ? SOURCE_CONST : SOURCE_MUTABLE);
     }
 }

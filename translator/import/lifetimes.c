@@ -50,6 +50,55 @@ Expr *close_full_expression(Frame *f, Extent expression, Expr *value) {
     return value;
 }
 
+/* The operand that gives `cursor` its object, or a larger one; the null cursor if none does. */
+static CXCursor whole_of(Frame *f, CXCursor cursor) {
+    if (cursor.kind == CXCursor_MemberRefExpr) {
+        CXCursor field = clang_getCursorReferenced(cursor);
+        return field.kind == CXCursor_FieldDecl && !is_reference(type_of(field))
+                   ? member_base(cursor)
+                   : clang_getNullCursor();
+    }
+    if (cursor.kind == CXCursor_ArraySubscriptExpr) {
+        CXCursor array = implicit_operand(operands_of(f->arena, cursor).at[0]);
+        return is_present(array) && is_array_object(array) ? array : clang_getNullCursor();
+    }
+    if (is_cast(cursor) || cursor.kind == CXCursor_ParenExpr ||
+        cursor.kind == CXCursor_ConditionalOperator ||
+        clang_getCursorBinaryOperatorKind(cursor) == CXBinaryOperator_Comma)
+        return last_operand(cursor);
+    CXCursor core = initializer_core(cursor);
+    return clang_equalCursors(core, cursor) ? implicit_operand(cursor) : core;
+}
+
+void extend_lifetime(Frame *f, CXCursor cursor) {
+    for (; is_present(cursor); cursor = whole_of(f, cursor)) {
+        if (type_of(cursor).kind != CXType_Record && !is_array_object(cursor) &&
+            !is_glvalue(cursor))
+            return;
+        cursor_map_put(&f->extended, cursor, f);
+        if (cursor.kind == CXCursor_ConditionalOperator)
+            extend_lifetime(f, operands_of(f->arena, cursor).at[1]);
+    }
+}
+
+void note_temporary(Frame *f, CXCursor cursor, const Expr *object) {
+    Cleanup *last = f->cleanups.count ? &f->cleanups.at[f->cleanups.count - 1] : NULL;
+    if (last && last->object == object && cursor_map_get(&f->extended, cursor))
+        last->is_extended = true;
+}
+
+void close_initializer(Frame *f, Extent expression) {
+    for (size_t i = expression.level; i < f->cleanups.count; i++) {
+        Cleanup cleanup = f->cleanups.at[i];
+        if (!cleanup.is_extended)
+            continue;
+        for (size_t k = i; k > expression.level; k--)
+            f->cleanups.at[k] = f->cleanups.at[k - 1];
+        f->cleanups.at[expression.level++] = cleanup;
+    }
+    close_full_expression(f, expression, NULL);
+}
+
 static Expr *declare_for_expression(Frame *f, const char *name, Type *type, Expr *value) {
     Var *var = new_var(&f->b, name, type, STORAGE_LOCAL);
     var->is_temporary = true;
@@ -95,7 +144,16 @@ Expr *materialize(Frame *f, CXCursor cursor) {
     Expr *temporary = new_temporary(f, "temporary", type_for(f, cursor));
     initialize(f, temporary, type, cursor);
     destroy_later(f, temporary, type);
+    note_temporary(f, cursor, temporary);
     return temporary;
+}
+
+/* A trivial copy is lowered to the object that it copies. */
+Expr *own_object(Frame *f, CXCursor cursor, Expr *object) {
+    const Var *owner = expr_is_lvalue(object) ? lvalue_owner(object) : NULL;
+    bool has_place =
+        is_glvalue(cursor) || stays_in_place(f, type_of(cursor)) || (owner && owner->is_temporary);
+    return has_place ? object : stored_temporary(f, object);
 }
 
 Expr *address_of(Frame *f, Expr *place) {

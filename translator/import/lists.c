@@ -189,8 +189,23 @@ static Expr *value_of(Frame *f, const Init *init) {
 
 static void fill(Frame *f, Expr *target, const Init *init);
 
+/* Braces prefer a constructor that takes a std::initializer_list to any other. */
+static bool has_list_constructor(Frame *f, const Record *record) {
+    CursorVector constructors = methods_of(f->im, record, CXCursor_Constructor);
+    for (size_t i = 0; i < constructors.count; i++) {
+        CXType first = without_reference(type_of(clang_Cursor_getArgument(constructors.at[i], 0)));
+        if (same_text(cursor_name(f->arena, clang_getTypeDeclaration(first)), "initializer_list"))
+            return true;
+    }
+    return false;
+}
+
 static void fill_by_constructor(Frame *f, Expr *target, const Init *init) {
     CursorVector arguments = operands_of(f->arena, init->value);
+    if (arguments.count && has_list_constructor(f, init->record))
+        refuse(f, "write the type's name before this element of the list",
+               "the constructor of '%s' that this element calls cannot be identified",
+               type_spelling(f->arena, init->type));
     if (arguments.count)
         construct(f, target, choose_constructor(f, init->record, arguments), arguments);
     else
@@ -245,15 +260,42 @@ static bool is_complete(const Init *init) {
     return is_aggregate(init) && init->items.count == item_count(init);
 }
 
+/* The references in an aggregate keep their temporaries for as long as it lives. */
+static void extend_references(Frame *f, const Init *init) {
+    if (is_present(init->value) && is_reference(init->type))
+        extend_lifetime(f, init->value);
+    for (size_t i = 0; i < init->items.count; i++)
+        if (init->items.at[i])
+            extend_references(f, init->items.at[i]);
+}
+
+static enum CXChildVisitResult find_mention(CXCursor cursor, CXCursor parent, void *declaration) {
+    (void)parent;
+    bool is_name = cursor.kind == CXCursor_DeclRefExpr || cursor.kind == CXCursor_MemberRefExpr;
+    return is_name &&
+                   clang_equalCursors(clang_getCursorReferenced(cursor), *(CXCursor *)declaration)
+               ? CXChildVisit_Break
+               : CXChildVisit_Recurse;
+}
+
+/* As in `int a[] = {1, a[0] + 1}`, where each element must be stored before the next is read. */
+static bool reads_own_object(Frame *f, CXCursor list) {
+    return clang_isDeclaration(f->in.initialized.kind) &&
+           clang_visitChildren(list, find_mention, &f->in.initialized);
+}
+
 static Init *read_root(Frame *f, CXType type, CXCursor list) {
     Init *root = new_init(f, type, NULL);
     read_list(f, root, list);
+    if (cursor_map_get(&f->extended, list))
+        extend_references(f, root);
     return root;
 }
 
 Expr *list_value(Frame *f, CXType type, CXCursor list) {
     const Init *root = read_root(f, type, list);
-    return needs_target(f, root) ? NULL : value_of(f, root);
+    bool is_in_place = needs_target(f, root) || (root->items.count && reads_own_object(f, list));
+    return is_in_place ? NULL : value_of(f, root);
 }
 
 void initialize_from_list(Frame *f, Expr *target, CXType type, CXCursor list) {

@@ -71,6 +71,10 @@ static void lower_loop_body(Frame *f, CXCursor body, size_t level) {
 
 static void lower_plain_loop(Frame *f, CXCursor cursor, Stmt *loop) {
     LoopParts parts = loop_parts(f, cursor);
+    const Record *tested = is_present(parts.step) ? record_for(f, type_of(parts.variable)) : NULL;
+    if (tested && tested->has_destructor)
+        refuse(f, "declare it in the loop's body, and break if it is false",
+               "a variable with a destructor is not supported as the condition of a for loop");
     if (is_present(parts.start))
         lower_statement(f, parts.start);
     StmtList *outer = redirect(f, &loop->body);
@@ -101,6 +105,23 @@ static CXCursor hidden_variable(Frame *f, CXCursor user, const char *prefix) {
     refuse(f, "use a counted loop", "this form of range loop is not supported");
 }
 
+static CXType first_operand_type(CXCursor function) {
+    return takes_object(function)
+               ? type_of(clang_getCursorSemanticParent(function))
+               : without_reference(type_of(clang_Cursor_getArgument(function, 0)));
+}
+
+/* The nearer class wins, then a member, then the one that is as const as `subject`. */
+static bool fits_better(Frame *f, CXCursor function, CXCursor other, CXType subject) {
+    CXType first = first_operand_type(function), rival = first_operand_type(other);
+    if (!same_class(first, rival))
+        return derives_from(record_for(f, first), clang_getTypeDeclaration(rival));
+    if (takes_object(function) != takes_object(other))
+        return takes_object(function);
+    bool takes_const = takes_object(function) ? clang_CXXMethod_isConst(function) : is_const(first);
+    return takes_const == is_const(subject);
+}
+
 /* A member of `subject`'s class, or else a function that takes one first. */
 static CXCursor find_protocol_function(Frame *f, const char *name, CXType subject, int operands) {
     CursorVector functions = unit_of(f->im, f->routine->definition)->functions;
@@ -109,15 +130,12 @@ static CXCursor find_protocol_function(Frame *f, const char *name, CXType subjec
     for (size_t i = 0; i < functions.count; i++) {
         CXCursor function = functions.at[i];
         bool is_member = takes_object(function);
-        CXType first = is_member
-                           ? type_of(clang_getCursorSemanticParent(function))
-                           : without_reference(type_of(clang_Cursor_getArgument(function, 0)));
+        CXType first = first_operand_type(function);
         if (clang_Cursor_getNumArguments(function) + is_member != operands ||
             first.kind != CXType_Record || !same_text(cursor_name(f->arena, function), name) ||
             !(same_class(first, subject) || derives_from(record, clang_getTypeDeclaration(first))))
             continue;
-        bool takes_const = is_member ? clang_CXXMethod_isConst(function) : is_const(first);
-        if (!is_present(found) || takes_const == is_const(subject))
+        if (!is_present(found) || fits_better(f, function, found, subject))
             found = function;
     }
     if (!is_present(found))
@@ -136,7 +154,8 @@ static Expr *call_protocol(Frame *f, CXCursor function, CXType subject, ExprVect
             type_of(is_self ? clang_getCursorSemanticParent(function)
                             : clang_Cursor_getArgument(function, (unsigned)(i - is_member)));
         Expr *object = objects.at[i];
-        if (i == 0)
+        if (object->type == import_type(f, subject) &&
+            derives_from(record_for(f, subject), clang_getTypeDeclaration(without_reference(type))))
             object = base_object(f, object, record_for(f, subject),
                                  clang_getTypeDeclaration(without_reference(type)));
         if (import_type(f, without_reference(type)) != object->type ||
@@ -149,7 +168,10 @@ static Expr *call_protocol(Frame *f, CXCursor function, CXType subject, ExprVect
 
 static void iterate_over_array(Frame *f, Stmt *loop, CXCursor range, CXCursor position) {
     CXCursor initializer = clang_Cursor_getVarDeclInitializer(range);
+    Extent expression = open_full_expression(f);
+    extend_lifetime(f, initializer);
     Expr *array = fixed_place(f, deref_expr(&f->b, bind_reference(f, initializer)));
+    close_initializer(f, expression);
     Expr *index = add_temporary(&f->b, "i", i32_expr(&f->b, 0));
     set_condition(f, loop,
                   binary_expr(&f->b, OP_LT, index, i32_expr(&f->b, (int32_t)array->type->length)));

@@ -67,6 +67,7 @@ static void call_constructor(Frame *f, Expr *target, CXCursor constructor, ExprV
 
 static void initialize_member(Frame *f, Expr *member, const Part *part, CXCursor initializer) {
     Extent expression = open_full_expression(f);
+    f->in.initialized = part->declaration;
     if (is_default_argument(initializer)) /* member() */
         add_assign(&f->b, member, zero_expr(&f->b, member->type));
     else
@@ -85,9 +86,14 @@ void default_initialize_part(Frame *f, Expr *object, const Record *record, const
         return;
     }
     Nesting outer = f->in;
-    if (!clang_Cursor_isAnonymousRecordDecl(record->declaration)) {
-        f->in.object = object;
-        f->in.object_record = record;
+    f->in.object = object;
+    f->in.object_record = record;
+    /* In an anonymous member, `this` is the object around it. */
+    while (clang_Cursor_isAnonymousRecordDecl(f->in.object_record->declaration) &&
+           f->in.object->kind == EXPR_MEMBER) {
+        CXCursor around = clang_getCursorSemanticParent(f->in.object_record->declaration);
+        f->in.object = f->in.object->member.base;
+        f->in.object_record = record_for(f, type_of(around));
     }
     initialize_member(f, part_of(f, object, part), part, last_operand(part->declaration));
     f->in = outer;
@@ -118,17 +124,11 @@ void default_initialize(Frame *f, Expr *target, CXType type) {
         close_element_loop(f, loop);
         return;
     }
-    Nesting outer = f->in;
-    if (!clang_Cursor_isAnonymousRecordDecl(record->declaration)) {
-        f->in.object = target;
-        f->in.object_record = record;
-    }
     CXCursor constructor = own_default_constructor(f, record);
     if (is_present(constructor))
         construct(f, target, constructor, (CursorVector){0});
     for (size_t i = 0; i < record->parts.count && !is_present(constructor); i++)
         default_initialize_part(f, target, record, &record->parts.at[i]);
-    f->in = outer;
 }
 
 bool has_default_code(Frame *f, CXType type) {
@@ -151,37 +151,72 @@ void value_initialize(Frame *f, Expr *target, CXType type) {
     default_initialize(f, target, type);
 }
 
-/* The null cursor if the copy or the move is the compiler's. */
-static CXCursor own_copy_constructor(Frame *f, const Record *record, bool *moves) {
+/* The compiler writes a move constructor only for a class that declares none of its relatives. */
+static bool can_move(Frame *f, const Record *record) {
     CursorVector members = declared_members(f->arena, record->declaration);
-    bool declares_move = false, declares_copy = false;
+    bool declares_relative = false;
     for (size_t i = 0; i < members.count; i++) {
-        declares_move |= clang_CXXConstructor_isMoveConstructor(members.at[i]) != 0;
-        declares_copy |= clang_CXXConstructor_isCopyConstructor(members.at[i]) != 0;
+        CXCursor member = members.at[i];
+        if (clang_CXXConstructor_isMoveConstructor(member))
+            return true;
+        declares_relative |= member.kind == CXCursor_Destructor ||
+                             clang_CXXConstructor_isCopyConstructor(member) ||
+                             clang_CXXMethod_isCopyAssignmentOperator(member) ||
+                             clang_CXXMethod_isMoveAssignmentOperator(member);
     }
-    *moves &= declares_move || !(declares_copy || record->declares_destructor);
+    return !declares_relative;
+}
+
+/* The null cursor if the copy or the move is the compiler's. */
+static CXCursor own_copy_constructor(Frame *f, const Record *record, SourceKind kind) {
     CursorVector constructors = methods_of(f->im, record, CXCursor_Constructor);
-    for (size_t i = 0; i < constructors.count; i++)
-        if (!is_defaulted(constructors.at[i]) &&
-            (*moves ? clang_CXXConstructor_isMoveConstructor(constructors.at[i])
-                    : clang_CXXConstructor_isCopyConstructor(constructors.at[i])))
-            return constructors.at[i];
+    CXCursor chosen = clang_getNullCursor();
+    for (size_t i = 0; i < constructors.count; i++) {
+        CXCursor constructor = constructors.at[i];
+        if (!(kind == SOURCE_EXPIRING ? clang_CXXConstructor_isMoveConstructor(constructor)
+                                      : clang_CXXConstructor_isCopyConstructor(constructor)))
+            continue;
+        CXType taken = without_reference(type_of(clang_Cursor_getArgument(constructor, 0)));
+        if (!is_present(chosen) ||
+            (!is_volatile(taken) && is_const(taken) == (kind == SOURCE_CONST)))
+            chosen = constructor;
+    }
+    return is_defaulted(chosen) ? clang_getNullCursor() : chosen;
+}
+
+CXCursor greedy_constructor(Frame *f, const Record *record) {
+    CursorVector all = record->has_constructor ? methods_of(f->im, record, CXCursor_Constructor)
+                                               : (CursorVector){0};
+    for (size_t i = 0; i < all.count; i++) {
+        CXType taken = type_of(clang_Cursor_getArgument(all.at[i], 0));
+        if (clang_Cursor_getNumArguments(all.at[i]) == 1 && taken.kind == CXType_LValueReference &&
+            clang_equalTypes(without_reference(taken), record->source) &&
+            !clang_CXXConstructor_isCopyConstructor(all.at[i]))
+            return all.at[i];
+    }
     return clang_getNullCursor();
 }
 
-void copy_construct(Frame *f, Expr *target, Expr *source, CXType type, bool moves) {
+void copy_construct(Frame *f, Expr *target, Expr *source, CXType type, SourceKind kind) {
     const Record *record = target->type->kind == TYPE_POINTER ? NULL : record_for(f, type);
-    if (record && target->type->kind == TYPE_RECORD && !record->has_copy_constructor) {
+    bool is_object = record && target->type->kind == TYPE_RECORD;
+    CXCursor greedy =
+        is_object && kind == SOURCE_MUTABLE ? greedy_constructor(f, record) : clang_getNullCursor();
+    if (is_present(greedy)) {
+        call_constructor(f, target, greedy, one_expr(f, address_of(f, source)));
+    } else if (is_object && !record->has_copy_constructor) {
         assign_object(f, target, source, record);
     } else if (!record || !record->has_copy_constructor) {
         store(f, target, source);
     } else if (target->type->kind == TYPE_ARRAY) {
         ElementLoop loop = loop_over(f, target);
         copy_construct(f, index_expr(&f->b, target, loop.index),
-                       index_expr(&f->b, source, loop.index), type, moves);
+                       index_expr(&f->b, source, loop.index), type, kind);
         close_element_loop(f, loop);
     } else {
-        CXCursor constructor = own_copy_constructor(f, record, &moves);
+        if (kind == SOURCE_EXPIRING && !can_move(f, record))
+            kind = SOURCE_CONST;
+        CXCursor constructor = own_copy_constructor(f, record, kind);
         if (is_present(constructor) && clang_Cursor_getNumArguments(constructor) > 1)
             refuse(f, "drop them",
                    "a copy constructor with default arguments is not supported here");
@@ -189,8 +224,9 @@ void copy_construct(Frame *f, Expr *target, Expr *source, CXType type, bool move
             call_constructor(f, target, constructor, one_expr(f, address_of(f, source)));
         for (size_t i = 0; i < record->parts.count && !is_present(constructor); i++) {
             const Part *part = &record->parts.at[i];
+            bool moves = kind == SOURCE_EXPIRING && !is_const(part->type);
             copy_construct(f, part_of(f, target, part), part_of(f, source, part), part->type,
-                           moves);
+                           moves ? SOURCE_EXPIRING : SOURCE_CONST);
         }
     }
 }
@@ -246,7 +282,8 @@ void construct(Frame *f, Expr *target, CXCursor constructor, CursorVector argume
                            ? deref_expr(&f->b, bind_reference(f, arguments.at[0]))
                            : lower(f, arguments.at[0], USE_VALUE);
         copy_construct(f, target, source, type,
-                       clang_CXXConstructor_isMoveConstructor(constructor));
+                       clang_CXXConstructor_isMoveConstructor(constructor) ? SOURCE_EXPIRING
+                                                                           : SOURCE_CONST);
     } else if (target->type->kind == TYPE_ARRAY) {
         ElementLoop loop = loop_over(f, target);
         Extent expression = open_full_expression(f);

@@ -147,7 +147,19 @@ static void set_problem(Importer *im, Record *record, const char *cause, const c
             remedy};
 }
 
+/* `using Base::Base` is named after the class itself, or in a template after the base's type. */
+static bool names_constructors(Importer *im, const Record *record, CXCursor using) {
+    const char *name = cursor_name(im->arena, using);
+
+    return same_text(name, cursor_name(im->arena, record->declaration)) ||
+           (strpbrk(name, "<-:") && !starts_with(name, "operator"));
+}
+
 static void note_member(Importer *im, Record *record, CXCursor member) {
+    if (member.kind == CXCursor_UsingDeclaration && names_constructors(im, record, member)) {
+        record->inherits_constructors = true;
+        record->is_aggregate = false;
+    }
     if (clang_CXXMethod_isVirtual(member) || clang_isVirtualBase(member))
         set_problem(im, record, "has virtual functions or bases, which are not supported",
                     "pass the derived class as a template argument, or switch on a tag");

@@ -141,7 +141,7 @@ static void collect_members(Frame *f, Expr *object, const Record *record, ExprVe
         const Part *part = &record->parts.at[i];
         if (part->base && part->base->data_size)
             collect_members(f, part_of(f, object, part), part->base, members);
-        if (part->base)
+        if (part->base || !*cursor_name(f->arena, part->declaration)) /* or padding */
             continue;
         Expr *member = part_of(f, object, part);
         PUSH(f->arena, *members, is_reference(part->type) ? deref_expr(&f->b, member) : member);
@@ -210,15 +210,14 @@ void declare_variable(Frame *f, CXCursor declaration) {
     StmtList code = {0}, *list = redirect(f, &code);
     Extent expression = open_full_expression(f);
     Expr *object = NULL;
-    bool keeps_temporaries = is_reference(type) && is_part_of_temporary(initializer);
-    if (is_reference(type) && (keeps_temporaries || !is_present(extended_temporary(initializer))))
+    f->in.initialized = declaration;
+    extend_lifetime(f, initializer);
+    if (is_reference(type) &&
+        (is_part_of_temporary(initializer) || !is_present(extended_temporary(initializer))))
         declare_reference(f, declaration, initializer);
     else
         object = declare_object(f, declaration, without_reference(type), initializer);
-    if (keeps_temporaries)
-        f->in = expression.outer;
-    else
-        close_full_expression(f, expression, NULL);
+    close_initializer(f, expression);
     redirect(f, list);
     Expr *table = object ? as_table(f, declaration, code, object) : NULL;
     if (table)
