@@ -57,6 +57,16 @@ static void take_launch(Reader *reader, Recording *recording) {
     }
 }
 
+static bool has_matching_sizes(const Recording *recording) {
+    for (size_t i = 0; i < recording->objects.count; i++) {
+        const RecordedObject *object = &recording->objects.at[i];
+        if (object->checks.size != object->after.size ||
+            (object->after.size && object->after.size != object->before.size))
+            return false;
+    }
+    return true;
+}
+
 bool read_recording(Arena *arena, const char *path, Recording *recording) {
     *recording = (Recording){read_file(arena, path)};
     Reader reader = {arena, recording->file};
@@ -66,7 +76,10 @@ bool read_recording(Arena *arena, const char *path, Recording *recording) {
                                      "note: rebuild the program's objects with this cudac2c");
     take(&reader, first_line);
     take_launch(&reader, recording);
-    return !reader.is_cut_short || !fail(STATUS_REFUSED, "the launch's recording is cut short");
+    if (reader.is_cut_short)
+        return !fail(STATUS_REFUSED, "the launch's recording is cut short");
+    return has_matching_sizes(recording) ||
+           !fail(STATUS_REFUSED, "the launch's recording is damaged");
 }
 
 const RecordedObject *recorded_object_at(const Recording *recording, uint64_t address) {
