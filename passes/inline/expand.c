@@ -1,5 +1,5 @@
-/* Inlines calls. Every argument is first copied to a variable, which is always right; tidying then
- * removes the copies that it can. */
+/* Inlines calls. Every argument but an array is first copied to a variable, which is always right;
+ * tidying then removes the copies that it can. */
 #include "passes/inline/expand.h"
 
 #include "ir/query.h"
@@ -89,9 +89,14 @@ static void add_body(const Builder *b, Expansion *pass, Expr *call, Expr *result
     Function *callee = call->call.function;
     charge(pass, call);
     Map renamed = {b->module->arena};
-    for (size_t i = 0; i < callee->parameters.count; i++)
-        add_declare(b, rename_var(b, callee, callee->parameters.at[i], &renamed),
-                    call->call.arguments.at[i]);
+    for (size_t i = 0; i < callee->parameters.count; i++) {
+        Var *parameter = callee->parameters.at[i];
+        Expr *argument = call->call.arguments.at[i];
+        if (parameter->type->kind == TYPE_ARRAY) /* it names its caller's memory */
+            map_put(&renamed, parameter, argument);
+        else
+            add_declare(b, rename_var(b, callee, parameter, &renamed), argument);
+    }
     StmtList body = copy_body(b, callee);
     VarVector vars = find_usages(b->module->arena, &body).order;
     for (size_t i = 0; i < vars.count; i++)
@@ -115,7 +120,8 @@ static Expr *as_expression(const Builder *b, Expansion *pass, Expr *call) {
         const Usage *usage = usage_of(&usages, callee->parameters.at[i]);
         Expr *argument = call->call.arguments.at[i];
         bool can_move = usage->reads <= 1 && type_is_scalar(argument->type);
-        if (usage->escapes || !(can_move || expr_is_cheap(argument)))
+        if (argument->type->kind != TYPE_ARRAY &&
+            (usage->escapes || !(can_move || expr_is_cheap(argument))))
             return NULL;
         map_put(&values, callee->parameters.at[i], argument);
     }

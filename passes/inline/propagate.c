@@ -36,8 +36,11 @@ static bool address_is_cheap(const Expr *lvalue) {
            (is_pointer(base) ? expr_is_cheap(base) : address_is_cheap(base));
 }
 
+/* Whether only its own function can change it. An array parameter is a device variable. */
 static bool is_private(const Var *var) {
-    return var && var->storage != STORAGE_SHARED && var->storage != STORAGE_DEVICE;
+    if (var->storage == STORAGE_PARAMETER)
+        return var->type->kind != TYPE_ARRAY || var->is_constant;
+    return var->storage != STORAGE_SHARED && var->storage != STORAGE_DEVICE;
 }
 
 bool expr_is_cheap(const Expr *expr) {
