@@ -1,5 +1,5 @@
-/* Warns where threads would have to meet from the two arms of an `if`. A recent GPU pairs the two
- * calls, but serial code finishes one arm before it starts the other. */
+/* Warns where threads would have to meet from two arms of an `if` or a `switch`. A recent GPU pairs
+ * the two calls, but serial code finishes one arm before it starts the other. */
 #include "passes/sync/stages.h"
 
 typedef struct {
@@ -29,28 +29,76 @@ static Meetings meetings_in(Facts *facts, StmtList arm) {
     return found;
 }
 
-static bool check_branch(Stmt *stmt, void *context) {
-    Facts *facts = context;
-    if (stmt->kind != STMT_IF || !stmt->branch.otherwise.first)
-        return true;
-    Spread spread = spread_of(facts, stmt->branch.condition);
-    if (spread == SPREAD_NONE)
-        return true;
+/* Returns whether it warned. `arms` says what the two are. */
+static bool check_arms(const Stmt *stmt, Spread spread, Meetings one, Meetings other,
+                       const char *arms) {
+    const char *what = NULL;
+    if (one.barrier && other.barrier)
+        what = "a block barrier";
+    else if (one.whole_warp && other.whole_warp && spread == SPREAD_LANES)
+        what = "an operation of the whole warp";
+    if (!what)
+        return false;
+    Diagnostics *diag = one.facts->module->diag;
+    const char *keyword = stmt->kind == STMT_IF ? "if" : "switch";
+    diag_warning(diag, stmt->at,
+                 "both arms of this thread-dependent '%s'%s hold %s; the arms run one after the "
+                 "other, so threads in different arms do not meet",
+                 keyword, arms, what);
+    diag_note(diag, "move the call out of the '%s', so that every thread reaches the same one",
+              keyword);
+    return true;
+}
+
+/* Whether an arm that returns synchronizes only at its end, and only to keep the others company. */
+static bool only_keeps_company(Facts *facts, StmtList arm) {
+    bool has_waited = false;
+    FOR_STMTS(stmt, arm) {
+        Meetings found = {facts};
+        visit_stmt(stmt, (Visitor){find_meeting, NULL, &found});
+        if (stmt_is_builtin(stmt, BUILTIN_BARRIER) || stmt_is_builtin(stmt, BUILTIN_WARP_BARRIER))
+            has_waited = true;
+        else if (found.barrier || found.whole_warp || (has_waited && stmt->kind != STMT_RETURN))
+            return false;
+    }
+    return true;
+}
+
+/* If one arm returns, what follows the `if` is a part of the other. */
+static void check_if(Facts *facts, const Stmt *stmt, Spread spread) {
     Meetings then = meetings_in(facts, stmt->body),
              other = meetings_in(facts, stmt->branch.otherwise);
-    const char *what = NULL;
-    if (then.barrier && other.barrier)
-        what = "a block barrier";
-    else if (then.whole_warp && other.whole_warp && spread == SPREAD_LANES)
-        what = "an operation of the whole warp";
-    if (what) {
-        diag_warning(facts->module->diag, stmt->at,
-                     "both arms of this thread-dependent 'if' hold %s; the arms run one after the "
-                     "other, so threads in different arms do not meet",
-                     what);
-        diag_note(facts->module->diag,
-                  "move the call out of the 'if', so that every thread reaches the same one");
+    if (check_arms(stmt, spread, then, other, ""))
+        return;
+    bool then_returns = ends_in_return(stmt->body);
+    if (then_returns == ends_in_return(stmt->branch.otherwise) ||
+        (then_returns && only_keeps_company(facts, stmt->body)))
+        return;
+    Meetings leaving = then_returns ? then : other;
+    if (leaving.barrier || leaving.whole_warp)
+        check_arms(stmt, spread, leaving, meetings_in(facts, (StmtList){stmt->next}),
+                   " (the one that returns, and the code after it)");
+}
+
+static void check_switch(Facts *facts, const Stmt *stmt, Spread spread) {
+    Meetings all = {facts}, earlier = all;
+    FOR_STMTS(inner, stmt->body) {
+        if (inner->kind == STMT_CASE)
+            earlier = all;
+        Meetings here = {facts};
+        visit_stmt(inner, (Visitor){find_meeting, NULL, &here});
+        if (check_arms(stmt, spread, earlier, here, " (two of its cases)"))
+            return;
+        visit_stmt(inner, (Visitor){find_meeting, NULL, &all});
     }
+}
+
+static bool check_branch(Stmt *stmt, void *facts) {
+    if (stmt->kind != STMT_IF && stmt->kind != STMT_SWITCH)
+        return true;
+    Spread spread = spread_of(facts, stmt->kind == STMT_IF ? stmt->branch.condition : stmt->value);
+    if (spread != SPREAD_NONE)
+        (stmt->kind == STMT_IF ? check_if : check_switch)(facts, stmt, spread);
     return true;
 }
 

@@ -13,3 +13,29 @@ __global__ void split(int *out) {
     else
         out[t] -= __shfl_sync(0xFFFFFFFF, t, 2);
 }
+
+__global__ void leaves_early(int *out) {
+    int t = threadIdx.x;
+    if (t >= 60) { // This arm misses nothing by running first.
+        __syncwarp();
+        return;
+    }
+    if (t % 2) { // warning: the one that returns, and the code after it
+        __syncwarp();
+        out[t] = out[t - 1];
+        return;
+    }
+    out[t] = t;
+    __syncwarp();
+}
+
+__global__ void cases(int *out) {
+    int t = threadIdx.x;
+    switch (t % 2) { // warning: two of its cases
+    case 0:
+        out[t] = __shfl_xor_sync(0xFFFFFFFF, t, 1);
+        break;
+    default:
+        out[t] = __shfl_xor_sync(0xFFFFFFFF, -t, 1);
+    }
+}
