@@ -72,7 +72,26 @@ unsigned stmt_effects(Stmt *stmt) {
     return effects;
 }
 
+static bool find_stored_pointer(Stmt *stmt, void *found) {
+    const Expr *target = stmt_target(stmt);
+    *(bool *)found |=
+        target && type_holds_pointer(target->type) && !is_private(lvalue_owner(target));
+    return true;
+}
+
+static bool find_leak(Expr *expr, void *found) {
+    const Type *from = expr->kind == EXPR_CAST ? expr->unary.operand->type : NULL;
+    if (from && from->kind == TYPE_POINTER)
+        *(bool *)found |= expr->type->kind == TYPE_INT || type_holds_pointer(from->element);
+    if (expr->kind == EXPR_CALL && expr->call.function)
+        *(bool *)found |= expr->call.function->leaks_pointers;
+    return true;
+}
+
 void function_update_effects(Function *function) {
+    function->leaks_pointers = function->is_recursive;
+    visit_stmts(function->body,
+                (Visitor){find_stored_pointer, find_leak, &function->leaks_pointers});
     function->effects = function->is_recursive
                             ? EFFECT_READ | EFFECT_WRITE | EFFECT_EXTERNAL | EFFECT_PER_THREAD
                             : 0;

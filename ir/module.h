@@ -31,7 +31,8 @@ struct Function {
     Type *result;
     VarVector parameters;
     StmtList body;
-    unsigned effects; /* of a call to it; see function_update_effects */
+    unsigned effects;    /* of a call to it; see function_update_effects */
+    bool leaks_pointers; /* it may store one outside itself, or make one a number; set likewise */
     bool is_recursive;
     bool is_library; /* from our own headers: diagnostics point at its callers */
     bool in_header;  /* defined by a file that the user includes */

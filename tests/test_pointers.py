@@ -207,3 +207,23 @@ def test_a_union_that_is_copied_through_a_cast_keeps_every_bit(cudac2c, tmp_path
     assert_passed(result)
     assert "'stored'" not in result.stderr
     assert "'loaded' runs but cannot be synthesized" in result.stderr
+
+
+MISALIGNED = """\
+__global__ void words(int *out, const char *bytes, int skip) {
+    out[threadIdx.x] = ((const int *)(bytes + skip))[threadIdx.x];
+}
+int main() {
+    int *out;
+    cudaMalloc(&out, 256);
+    words<<<1, 8>>>(out, (char *)out + 65, 3);
+    return cudaDeviceSynchronize() != cudaSuccess;
+}
+"""
+
+
+def test_a_port_of_words_refuses_a_pointer_between_two_of_them(cudac2c, tmp_path):
+    (tmp_path / "k.cu").write_text(MISALIGNED)
+    result = cudac2c("run", "k.cu", "--target", "hls", "-O0")
+    assert result.returncode == 1, str(result)
+    assert "'bytes' is aligned to the 4 bytes of its port" in result.stderr

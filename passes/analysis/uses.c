@@ -51,7 +51,7 @@ static void use_place(const Observer *observer, Expr *place, unsigned uses, Expr
 static bool may_keep_pointers(const Expr *call) {
     if (call->call.builtin)
         return false;
-    bool keeps = type_holds_pointer(call->type);
+    bool keeps = call->call.function->leaks_pointers || type_holds_pointer(call->type);
     for (size_t i = 0; i < call->call.arguments.count; i++) {
         const Type *pointee = call->call.arguments.at[i]->type->element;
         keeps |= pointee && (type_holds_pointer(pointee) || pointee->kind == TYPE_VOID);
@@ -100,6 +100,9 @@ void visit_own_uses(Stmt *stmt, UseCallback *callback, void *context) {
     if (stmt_exprs(stmt, slots))
         use_value(&observer, *slots[0]);
     Expr *target = stmt_target(stmt);
+    /* These return their first argument. */
+    if (target && (stmt_is_builtin(stmt, BUILTIN_MEMCPY) || stmt_is_builtin(stmt, BUILTIN_MEMSET)))
+        use_value(&observer, stmt->call.call->call.arguments.at[0]);
     if (target)
         use_place(&observer, target, USE_WRITE, target);
     if (stmt->kind == STMT_DECLARE)

@@ -8,7 +8,7 @@ typedef struct {
     Usages usages;
     size_t position;
     VECTOR(Span *) loops; /* that are open, outermost first */
-    Map labels;
+    Map labels;           /* to their positions */
 } Census;
 
 static Usage *entry_for(Census *census, Var *var) {
@@ -92,9 +92,13 @@ static void note_own_parts(Census *census, Stmt *stmt, const StmtList *list) {
         if (stmt->declare.value)
             note_write(census, stmt->declare.var, stmt, list);
     } else if (stmt->kind == STMT_LABEL) {
-        set_add(&census->labels, stmt->label);
+        size_t *position = NEW(census->arena, size_t);
+        *position = census->position;
+        map_put(&census->labels, stmt->label, position);
     } else if (stmt->kind == STMT_GOTO) {
-        census->usages.jumps_back |= set_has(&census->labels, stmt->label);
+        const size_t *label = map_get(&census->labels, stmt->label);
+        if (label && *label < census->usages.repeats_from)
+            census->usages.repeats_from = *label;
     }
 }
 
@@ -117,7 +121,8 @@ static void note_list(Census *census, const StmtList *list) {
 }
 
 Usages find_usages(Arena *arena, const StmtList *body) {
-    Census census = {.arena = arena, .usages = {{arena}}, .labels = {arena}};
+    Census census = {
+        .arena = arena, .usages = {{arena}, .repeats_from = SIZE_MAX}, .labels = {arena}};
     note_list(&census, body);
     return census.usages;
 }
@@ -144,8 +149,13 @@ bool usage_changes_during(const Usages *usages, const Var *operand, const Usage 
     size_t begin = defined->writes.at[0], end = defined->last_read;
     if (defined->last_loop && defined->last_loop->end > end)
         end = defined->last_loop->end;
+    /* Gotos may lead from the definition to any later or repeated write, and on to a read. */
+    if (usages->repeats_from != SIZE_MAX) {
+        begin = begin < usages->repeats_from ? begin : usages->repeats_from;
+        end = SIZE_MAX;
+    }
     for (size_t i = 0; i < usage->writes.count; i++)
-        if (usage->writes.at[i] > begin && (usage->writes.at[i] < end || usages->jumps_back))
+        if (usage->writes.at[i] > begin && usage->writes.at[i] < end)
             return true;
     return usage->escapes;
 }

@@ -25,8 +25,8 @@ typedef struct {
 
 typedef struct {
     Map vars;
-    VarVector order; /* of first mention */
-    bool jumps_back;
+    VarVector order;     /* of first mention */
+    size_t repeats_from; /* the first label that a goto jumps back to; else SIZE_MAX */
 } Usages;
 
 Usages find_usages(Arena *arena, const StmtList *body);

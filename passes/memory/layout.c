@@ -41,14 +41,20 @@ static bool can_keep(const Object *object, const Type *declared) {
            (object->narrowest_write == 0 || object->narrowest_write >= declared->size);
 }
 
+/* The most bytes, up to `size`, to which the code lets one take the start of a port to be aligned.
+ * A launcher checks what is assumed here. */
+static uint64_t start_alignment(const Object *object, uint64_t size) {
+    return alignment_at(size, object->byte_steps | (object->address_is_read ? object->strides : 0));
+}
+
 /* Hosts rely on a port's type. Only bytes, which say nothing of the data, give way to it. */
 static bool prefers_declared(const Lowering *lowering, const Object *object, const Type *declared) {
     if (object->kind == OBJECT_STRING)
         return true;
     if (!object_is_off_chip(object))
         return object->access_types_differ && declared->size >= object->narrowest_access;
-    bool may_be_misaligned =
-        object->narrowest_access == 0 || object->byte_steps % object->narrowest_access != 0;
+    uint64_t size = object->narrowest_access;
+    bool may_be_misaligned = size == 0 || start_alignment(object, size) < size;
     return declared->size > 1 || may_be_misaligned || lowering->options->fcuda.enabled;
 }
 
@@ -60,8 +66,8 @@ static Type *choose_word(Lowering *lowering, const Object *object) {
         return type_integer(types, size, false);
     if (can_keep(object, declared) && prefers_declared(lowering, object, declared))
         return declared;
-    if (object->byte_steps % size != 0 && object_is_off_chip(object))
-        size = 1;
+    if (object_is_off_chip(object))
+        size = start_alignment(object, size);
     Type *accessed = object->access_type;
     if (accessed && !object->access_types_differ && accessed->size == size)
         return accessed;

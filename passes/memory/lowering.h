@@ -77,6 +77,8 @@ typedef struct {
 Expr *word_at(const Builder *b, const Object *object, Offset offset);
 Expr *load_words(const Builder *b, Lowering *lowering, FlatAccess access);
 void store_words(const Builder *b, Lowering *lowering, FlatAccess access, Expr *value);
+/* Copies a record with its padding. False, having done nothing, if it has none. */
+bool copy_padded_words(const Builder *b, Lowering *lowering, FlatAccess to, FlatAccess from);
 
 /* places.c */
 Places lvalue_places(const Builder *b, Lowering *lowering, Expr *lvalue);

@@ -166,9 +166,11 @@ static Function *lower_prepared(Pass *pass, const Function *function, Memory *me
     list_array_values(module, copy->body);
     simplify_function(module, copy);
     function_update_effects(copy);
-    for (size_t i = 0; i < memory->objects.count; i++)
-        if (memory->objects.at[i]->kind == OBJECT_PORT && memory->objects.at[i]->is_moved)
-            set_add(&pass->moved, memory->objects.at[i]->var);
+    for (size_t i = 0; i < memory->objects.count; i++) {
+        const Object *object = memory->objects.at[i];
+        if (object->kind == OBJECT_PORT && (object->is_moved || object->is_flat))
+            set_add(&pass->moved, object->var);
+    }
     return copy;
 }
 

@@ -111,8 +111,10 @@ static PointsTo moved(Memory *memory, PointsTo set, uint64_t stride, const Expr 
     for (size_t i = 0; i < set.targets.count; i++) {
         Object *object = set.targets.at[i]->object;
         object->is_moved = true;
-        if (stride == 1 && distance->kind == EXPR_INT)
-            object->byte_steps |= (uint64_t)distance->integer.value;
+        if (distance->kind == EXPR_INT)
+            object->byte_steps |= stride * (uint64_t)distance->integer.value;
+        else
+            object->strides |= stride;
         if (object_is_real(object) && !stays_on_elements(set.targets.at[i], stride))
             flatten(memory, object);
     }
@@ -318,7 +320,15 @@ static void note_printed(Memory *memory, Expr *argument) {
                     true);
 }
 
+static void note_address_read(Memory *memory, Expr *operand) {
+    PointsTo set = operand->type->kind == TYPE_POINTER ? points_to(memory, operand) : (PointsTo){0};
+    for (size_t i = 0; i < set.targets.count; i++)
+        set.targets.at[i]->object->address_is_read = true;
+}
+
 static void note_reads(Memory *memory, Expr *expr) {
+    if (expr->kind == EXPR_CAST && expr->type->kind == TYPE_INT)
+        note_address_read(memory, expr->unary.operand);
     if (expr->type->kind == TYPE_POINTER)
         points_to(memory, expr);
     if (expr->kind == EXPR_ADDRESS) {

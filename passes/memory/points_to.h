@@ -57,7 +57,9 @@ struct Object {
     Type *access_type;
     bool access_types_differ;
     uint64_t narrowest_access, narrowest_write;
-    uint64_t byte_steps; /* the constants that are added to byte pointers into it, or-ed */
+    /* The bytes that are added to pointers into it, or-ed: constants, and the others' strides. */
+    uint64_t byte_steps, strides;
+    bool address_is_read; /* as a number, perhaps to step to an aligned one */
 
     /* Its layout in the output. */
     Expr *storage;

@@ -15,8 +15,11 @@ static Expr *without_casts(Expr *pointer) {
 
 /* A number that certainly divides `count`; 0 if that is 0. */
 static uint64_t known_factor(const Expr *count) {
-    if (count->kind == EXPR_INT)
-        return (uint64_t)count->integer.value;
+    if (count->type->kind != TYPE_INT)
+        return 1;
+    if (count->kind == EXPR_INT) /* a negative one, even as unsigned, is there to be subtracted */
+        return count->integer.value < 0 ? -(uint64_t)count->integer.value
+                                        : (uint64_t)count->integer.value;
     if (count->kind == EXPR_CAST && count->unary.operand->type->size <= count->type->size)
         return known_factor(count->unary.operand);
     if (count->kind != EXPR_BINARY)

@@ -166,7 +166,23 @@ static void lower_declaration(const Builder *b, Lowering *lowering, Var *var, Ex
         store(b, lowering, object->source, value);
 }
 
+static bool is_one_flat_place(Places places) {
+    return places.count == 1 && places.at[0].target->object->is_flat;
+}
+
+static bool copy_between_flat(const Builder *b, Lowering *lowering, Expr *target, Expr *value) {
+    if (type_is_scalar(value->type) || !expr_is_lvalue(value))
+        return false;
+    Places to = accessible_places(b, lowering, target),
+           from = accessible_places(b, lowering, value);
+    return is_one_flat_place(to) && is_one_flat_place(from) &&
+           copy_padded_words(b, lowering, flat_access(lowering, to.at[0], target),
+                             flat_access(lowering, from.at[0], value));
+}
+
 static void lower_assignment(const Builder *b, Lowering *lowering, Expr *target, Expr *value) {
+    if (copy_between_flat(b, lowering, target, value))
+        return;
     if (target->kind != EXPR_VAR || !set_pointer_variable(b, lowering, target->var, value, false))
         store(b, lowering, target, lower_expr(b, lowering, value));
 }

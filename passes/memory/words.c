@@ -227,9 +227,35 @@ static void store_parts(const Builder *b, Lowering *lowering, FlatAccess access,
     }
 }
 
+/* The same bytes, as an array of `word`. */
+static FlatAccess as_words(const Builder *b, FlatAccess access, Type *word) {
+    access.type = type_array(&b->module->types, word, access.type->size / word->size);
+    return access;
+}
+
+/* Unlike an assignment, memset and memcpy reach the padding, which another type may then read. */
+static bool has_padding(FlatAccess access) {
+    Type *record = type_innermost(access.type);
+    return record->kind == TYPE_RECORD && !type_is_empty(record) && !keeps_every_bit(record) &&
+           access.type->size % access.object->word->size == 0;
+}
+
+bool copy_padded_words(const Builder *b, Lowering *lowering, FlatAccess to, FlatAccess from) {
+    if (!has_padding(to))
+        return false;
+    Type *word = to.object->word;
+    Expr *words = load_words(b, lowering, as_words(b, from, word));
+    store_words(b, lowering, as_words(b, to, word), words);
+    return true;
+}
+
 /* Neither the address nor the value may change as the words are stored one by one. */
 void store_words(const Builder *b, Lowering *lowering, FlatAccess access, Expr *value) {
     Var *var = access_root(access.object->storage);
+    if (value->kind == EXPR_AGGREGATE && value->items.count == 0 && has_padding(access)) {
+        access = as_words(b, access, access.object->word);
+        value = zero_expr(b, access.type);
+    }
     if (access.type->size > access.object->word->size) {
         access.offset = offset_saved(b, access.offset, var);
         bool may_overlap = expr_mentions(value, var) || (object_is_off_chip(access.object) &&

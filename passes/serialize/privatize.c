@@ -1,5 +1,6 @@
 /* A private variable that one thread loop alone uses is a local of that loop. Any other becomes an
  * array, shaped like the block where the bound allows, and else indexed by the thread's number. */
+#include "ir/basics.h"
 #include "ir/query.h"
 #include "passes/analysis/flow.h"
 #include "passes/finish/finish.h"
@@ -65,6 +66,18 @@ static bool needs_slot(const Privatizer *p, const Var *var, const Home *home) {
     return uses_of(&p->flow->usages, var) & USE_ESCAPE && is_followed_by_threads(home->loop);
 }
 
+/* A record that pads `var` to its alignment, if a pointer could tell that a slot lacks it. */
+static Type *padded_type(const Privatizer *p, const Var *var) {
+    if (!var->alignment || var->type->size % var->alignment == 0 ||
+        !(uses_of(&p->flow->usages, var) & USE_LEND))
+        return NULL;
+    Types *types = &p->b.module->types;
+    Type *record = type_record(types, arena_printf(types->arena, "%s_slot", var->name),
+                               round_up(var->type->size, var->alignment), var->alignment);
+    type_add_field(types, record, "value", var->type, 0);
+    return record;
+}
+
 static void add_slots(Privatizer *p, Var *var, StmtList *declarations) {
     Builder b = {p->b.module, declarations, var->at};
     const BlockBound *bound = &p->kernel->bound;
@@ -72,8 +85,11 @@ static void add_slots(Privatizer *p, Var *var, StmtList *declarations) {
     array->name = arena_printf(b.module->arena, p->kernel->is_lanes ? "%s" : "%s_block", var->name);
     array->is_slots = true;
     array->slots_of = var->name;
+    Type *padded = padded_type(p, var);
+    if (padded)
+        array->type = padded;
     if (p->thread)
-        array->type = type_array(&b.module->types, var->type, bound->threads);
+        array->type = type_array(&b.module->types, array->type, bound->threads);
     for (int axis = 0; axis < AXES && !p->thread; axis++)
         if (axis == 0 || bound->extent[axis] > 1)
             array->type = type_array(&b.module->types, array->type, bound->extent[axis]);
@@ -85,7 +101,7 @@ static void add_slots(Privatizer *p, Var *var, StmtList *declarations) {
     for (int axis = AXES; axis-- && !p->thread;)
         if (axis == 0 || bound->extent[axis] > 1)
             slot = index_expr(&b, slot, var_expr(&b, b.module->thread_index[axis]));
-    map_put(&p->slots, var, slot);
+    map_put(&p->slots, var, padded ? member_expr(&b, slot, padded->fields.at[0]) : slot);
 }
 
 /* Declarations follow their variables: to the top for slots, or into the one loop that uses them.

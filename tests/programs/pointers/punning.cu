@@ -115,6 +115,25 @@ CASE(copying, int) {
     out[13] = second.tags[t % 3] + first.tags[1];
 }
 
+struct Gapped {
+    char first;
+    int second;
+};
+
+// memset and memcpy reach the padding, which a hash of the bytes then reads.
+CASE(padding, int) {
+    Gapped cleared, source, copy;
+    for (int i = 0; i < (int)sizeof(Gapped); i++)
+        ((char *)&cleared)[i] = ((char *)&source)[i] = (char)(t + i + 1);
+    memset(&cleared, 0, sizeof cleared);
+    memcpy(&copy, &source, sizeof copy);
+    for (int i = 0; i < (int)sizeof(Gapped); i++)
+        b[t * ROW + i] = 100 * ((char *)&cleared)[i] + ((char *)&copy)[i];
+    int3 triples[3] = {}, others[3] = {{1, 2, 3}, {4, 5, 6}, {7, 8, 9}};
+    memcpy(triples, others, (t % 3 + 1) * 12 + -4);
+    b[t * ROW + 8] = triples[t % 3].y;
+}
+
 CASE(table, int) {
     static const float VALUES[2][2] = {{1.5f, -2}, {0.1f}};
     b[t * ROW] = ((const unsigned short *)VALUES)[t] + (int)VALUES[0][t % 2];
