@@ -281,10 +281,12 @@ static Code address(Emitter *em, Expr *lvalue) {
     return prefixed(em, "&", place(em, lvalue));
 }
 
-/* Only on cpu does anything run beside this code, and it reaches only memory behind pointers. */
+/* On cpu and simt, other threads run beside this code. They reach the memory behind pointers and
+ * array parameters, which is what device variables and simt's shared ones have become. */
 static bool is_seen_by_others(const Emitter *em, const Expr *lvalue) {
+    const Var *owner = lvalue_owner(lvalue);
     return lvalue->is_volatile && !em->dialect && type_is_arithmetic(lvalue->type) &&
-           !lvalue_owner(lvalue) &&
+           (!owner || (owner->storage == STORAGE_PARAMETER && owner->type->kind == TYPE_ARRAY)) &&
            !(lvalue->kind == EXPR_MEMBER && lvalue->member.field->bit_width);
 }
 

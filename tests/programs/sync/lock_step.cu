@@ -1,4 +1,5 @@
 // Old code that counts on a warp running in lock step through volatile shared memory.
+// targets: reference cpu hls simt
 #include <stdio.h>
 
 enum { THREADS = 64, BLOCKS = 3 };
