@@ -190,6 +190,13 @@ static Expr *closure_value(Frame *f, CXCursor lambda) {
     return closure->parts.count ? NULL : zero_expr(&f->b, closure->type);
 }
 
+/* Whether `core` hands on a new object that may point into itself, which a copy would break. */
+static bool relays_object(Frame *f, CXType type, CXCursor core) {
+    bool relays = core.kind == CXCursor_ConditionalOperator ||
+                  clang_getCursorBinaryOperatorKind(core) == CXBinaryOperator_Comma;
+    return relays && !is_glvalue(core) && type_holds_pointer(import_type(f, type));
+}
+
 Expr *initial_value(Frame *f, CXType type, CXCursor cursor) {
     if (is_reference(type))
         return reference_value(f, type, cursor);
@@ -205,7 +212,7 @@ Expr *initial_value(Frame *f, CXType type, CXCursor cursor) {
         return characters_of(f, import_type(f, type), stripped(core));
     if (is_array(type))
         return is_present(constructor_of(core)) ? NULL : lower(f, core, USE_VALUE);
-    if (!same_class(type, type_of(core)) ||
+    if (!same_class(type, type_of(core)) || relays_object(f, type, core) ||
         (is_glvalue(core) && is_present(greedy_constructor(f, record_for(f, type)))))
         return NULL;
     if (is_present(constructor_of(core)))

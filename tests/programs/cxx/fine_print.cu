@@ -61,6 +61,10 @@ struct Anonymous {
         return another.next;
     }
 };
+struct Cursor {
+    int cells[2];
+    int *at = cells;
+};
 struct Padded {
     int low : 3;
     int : 4;
@@ -73,6 +77,8 @@ BOTH void initializers(Seen *seen, int n) {
     SEE(cells[2] * 100 + point.y);
     SEE(Chain(n).links[2] * 100 + Chain(n).point.y);
     SEE(Anonymous{n}.of_another());
+    Cursor chosen = n ? Cursor{} : Cursor{{1, 2}}, last = (point.x++, Cursor{});
+    SEE((chosen.at == chosen.cells) * 10 + (last.at == last.cells));
     auto [low, high] = Padded{1, n};
     SEE(low * 100 + high);
 }
