@@ -38,8 +38,7 @@ static ElementLoop loop_over(Frame *f, const Expr *array) {
 
 /* A derived class may keep its own fields in the padding of a base that is not a plain struct. */
 void assign_object(Frame *f, Expr *target, Expr *value, const Record *record) {
-    bool may_be_base = target->kind == EXPR_INDEX && expr_is_int(target->index.index, 0) &&
-                       target->index.base->type->kind == TYPE_POINTER;
+    bool may_be_base = target->kind == EXPR_INDEX && target->index.base->type->kind == TYPE_POINTER;
     if (!record->data_size && may_be_base)
         return;
     if (!may_be_base || record->data_size == record->type->size || record->type->is_union ||

@@ -43,6 +43,19 @@ static Expr *typed(Frame *f, CXCursor cursor, Expr *value) {
     return cast_expr(&f->b, type_for(f, cursor), value);
 }
 
+/* Each axis of a built-in variable stands alone, but (&blockDim.x)[i] needs them side by side. */
+static Expr *lower_address(Frame *f, CXCursor operand) {
+    Expr *place = lower(f, operand, USE_PLACE);
+    CXCursor member = stripped(operand), base = member_base(member);
+    if (place->kind == EXPR_VAR && place->var->storage == STORAGE_BUILTIN && is_present(base)) {
+        Expr *whole = stored_temporary(f, lower_object(f, base));
+        const Part *axis =
+            find_field(f, &whole, record_for(f, type_of(base)), clang_getCursorReferenced(member));
+        place = part_of(f, whole, axis);
+    }
+    return address_of(f, place);
+}
+
 Expr *lower_unary(Frame *f, CXCursor cursor, Use use) {
     CXCursor operand = last_operand(cursor);
     enum CXUnaryOperatorKind kind = clang_getCursorUnaryOperatorKind(cursor);
@@ -54,7 +67,7 @@ Expr *lower_unary(Frame *f, CXCursor cursor, Use use) {
     case CXUnaryOperator_PreDec:
         return lower_increment(f, operand, OP_SUB, kind == CXUnaryOperator_PostDec, use);
     case CXUnaryOperator_AddrOf:
-        return typed(f, cursor, address_of(f, lower(f, operand, USE_PLACE)));
+        return typed(f, cursor, lower_address(f, operand));
     case CXUnaryOperator_Deref:
         if (type_of(cursor).kind == CXType_FunctionProto)
             refuse_function_pointer(f);

@@ -240,6 +240,29 @@ BOTH void tied_operands(Seen *seen, int n) {
     SEE(sum);
 }
 
+struct Front {
+    int wide;
+    char narrow;
+    BOTH Front(int n) : wide(n), narrow(2) {}
+};
+struct Back : Front {
+    using Front::Front;
+    char in_padding = 3;
+};
+
+BOTH void neighbours(Seen *seen, int n) {
+    Back back(1);
+    Front front(n), *pointer = &back;
+    pointer[n - 5] = front;
+    SEE(back.wide * 10 + back.in_padding);
+#ifdef __CUDA_ARCH__
+    unsigned axes = (&blockDim.x)[n - 4] * 10 + (&threadIdx.x)[n - 3];
+#else
+    unsigned axes = 10;
+#endif
+    SEE(axes);
+}
+
 BOTH void everything(Seen *seen, int n) {
     extended_temporaries(seen, n);
     initializers(seen, n);
@@ -247,6 +270,7 @@ BOTH void everything(Seen *seen, int n) {
     overloads(seen, n);
     hidden_members(seen, n);
     tied_operands(seen, n);
+    neighbours(seen, n);
 }
 
 TWIN_MAIN(everything)
