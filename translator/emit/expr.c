@@ -249,10 +249,29 @@ static Code element(Emitter *em, Expr *expr) {
                   BINDS_POSTFIX};
 }
 
+/* On cpu and simt, other threads run beside this code. They reach the memory behind pointers and
+ * array parameters, which is what device variables and simt's shared ones have become. */
+static bool is_seen_by_others(const Emitter *em, const Expr *lvalue) {
+    const Var *owner = lvalue_owner(lvalue);
+    return lvalue->is_volatile && !em->dialect && type_is_arithmetic(lvalue->type) &&
+           (!owner || (owner->storage == STORAGE_PARAMETER && owner->type->kind == TYPE_ARRAY));
+}
+
+static Code address(Emitter *em, Expr *lvalue);
+
+static Code volatile_address(Emitter *em, Expr *lvalue) {
+    Type *pointer = type_pointer(&em->module->types, lvalue->type);
+    return prefixed(em, FORMAT(em, "(volatile %s)", aliasing_declarator(em, pointer, "", false)),
+                    address(em, lvalue));
+}
+
 static Code member(Emitter *em, Expr *expr) {
     Expr *record = expr->member.base;
-    bool is_arrow = is_dereference(em, record);
-    Code base = is_arrow ? base_of(em, record->index.base) : place(em, record);
+    bool is_volatile = expr->member.field->bit_width && is_seen_by_others(em, expr);
+    bool is_arrow = is_volatile || is_dereference(em, record);
+    Code base = is_volatile ? volatile_address(em, record)
+                : is_arrow  ? base_of(em, record->index.base)
+                            : place(em, record);
     type_name(em, record->type);
     return (Code){FORMAT(em, "%s%s%s", operand(em, base, BINDS_POSTFIX), is_arrow ? "->" : ".",
                          field_name(em, expr->member.field)),
@@ -281,21 +300,12 @@ static Code address(Emitter *em, Expr *lvalue) {
     return prefixed(em, "&", place(em, lvalue));
 }
 
-/* On cpu and simt, other threads run beside this code. They reach the memory behind pointers and
- * array parameters, which is what device variables and simt's shared ones have become. */
-static bool is_seen_by_others(const Emitter *em, const Expr *lvalue) {
-    const Var *owner = lvalue_owner(lvalue);
-    return lvalue->is_volatile && !em->dialect && type_is_arithmetic(lvalue->type) &&
-           (!owner || (owner->storage == STORAGE_PARAMETER && owner->type->kind == TYPE_ARRAY)) &&
-           !(lvalue->kind == EXPR_MEMBER && lvalue->member.field->bit_width);
-}
-
+/* A bit-field has no address, so its record is made volatile when it is named. */
 static Code access(Emitter *em, Expr *lvalue) {
-    if (!is_seen_by_others(em, lvalue))
+    bool is_bit_field = lvalue->kind == EXPR_MEMBER && lvalue->member.field->bit_width;
+    if (is_bit_field || !is_seen_by_others(em, lvalue))
         return place(em, lvalue);
-    Type *pointer = type_pointer(&em->module->types, lvalue->type);
-    return prefixed(em, FORMAT(em, "*(volatile %s)", aliasing_declarator(em, pointer, "", false)),
-                    address(em, lvalue));
+    return prefixed(em, "*", volatile_address(em, lvalue));
 }
 
 static Code load(Emitter *em, Expr *lvalue) {

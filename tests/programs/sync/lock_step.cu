@@ -48,6 +48,18 @@ __global__ void tagged_histogram(const int *in, int *out) {
         out[t] = bins[t] & 0x7FFFFFF;
 }
 
+struct Nibbles {
+    unsigned own : 4, neighbours : 4;
+};
+
+__global__ void bit_fields(int *out) {
+    __shared__ volatile Nibbles cells[THREADS];
+    int t = threadIdx.x;
+    cells[t].own = t % 16;
+    cells[t].neighbours = cells[t ^ 1].own;
+    out[t] = cells[t ^ 2].neighbours;
+}
+
 int main(void) {
     enum { N = BLOCKS * THREADS };
     int *in, *out, wrong = 0, sum = 0, bins[4] = {0};
@@ -74,6 +86,10 @@ int main(void) {
         bins[in[i] % 4]++;
     for (int i = 0; i < 4; i++)
         wrong += out[i] != bins[i];
+    bit_fields<<<1, THREADS>>>(out);
+    cudaDeviceSynchronize();
+    for (int t = 0; t < THREADS; t++)
+        wrong += out[t] != (t ^ 3) % 16;
     puts(wrong ? "FAILED" : "PASSED");
     return wrong != 0;
 }
