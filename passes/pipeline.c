@@ -53,6 +53,7 @@ static const Pass PIPELINE[] = {
     {"constants", cache_constants, NULL, true},
     {"narrow", narrow_counters, NULL, true},
     {"shifts", NULL, guard_shifts, true},
+    {"casts", NULL, saturate_casts},
     {"outline", outline_tasks},
     {"entry", build_entry},
     {"streams", apply_streams},
@@ -61,18 +62,13 @@ static const Pass PIPELINE[] = {
 };
 
 static const Pass SIMT_PIPELINE[] = {
-    {"storage", check_storage},
-    {"bound", bound_block},
+    {"storage", check_storage},         {"bound", bound_block},
     {"inline", inline_calls}, /* gives: shared variables only in the kernel's body */
-    {"normalize", normalize_kernel},
-    {"advance", advance_fixed_bursts},
-    {"dissolve", dissolve_tasks},
-    {"globals", NULL, pass_globals},
-    {"shifts", NULL, guard_shifts},
-    {"markers", NULL, place_markers},
-    {"members", gather_members},
-    {"layout", NULL, keep_host_layout},
-    {"declare", NULL, finish_functions},
+    {"normalize", normalize_kernel},    {"advance", advance_fixed_bursts},
+    {"dissolve", dissolve_tasks},       {"globals", NULL, pass_globals},
+    {"shifts", NULL, guard_shifts},     {"casts", NULL, saturate_casts},
+    {"markers", NULL, place_markers},   {"members", gather_members},
+    {"layout", NULL, keep_host_layout}, {"declare", NULL, finish_functions},
 };
 
 static bool is_in_main_pipeline(const char *name) {

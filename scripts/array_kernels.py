@@ -193,7 +193,6 @@ class ArrayKernels(Generator):
         return f"{self.pick(['out', 'out', 'twin'])}[{self.cell}]", self.out
 
     def total_for(self, array: Array) -> str:
-        """Reals become integers only while they are small."""
         return "real" if array.scalar in ("float", "double") else "sum"
 
     def store(self, place: Place) -> Node:
@@ -209,6 +208,8 @@ class ArrayKernels(Generator):
 
     def accumulate(self, place: Place) -> Node:
         start = self.pick(["real += (", "sum += (unsigned)(", "sum = sum * 3 + (unsigned)("])
+        if self.chance(0.1):
+            start = f"sum ^= ({self.pick(SCALARS[:2] + SCALARS[5:])})(3e7f * (real - 99) + "
         return statement(start, self.value(place), ");")
 
     def branch(self, place: Place) -> Node:

@@ -2,6 +2,7 @@
 #include "ir/query.h"
 #include "passes/cpu/flags.h"
 #include "passes/cpu/gang.h"
+#include "passes/finish/saturate.h"
 
 #include <assert.h>
 
@@ -79,6 +80,22 @@ static Expr *narrow(const Gang *g, Type *type, Expr *vector) {
                    NULL);
 }
 
+/* No lane that is out of range reaches C's own cast. */
+static Expr *saturated(const Gang *g, Type *to, Type *from, Expr *vector) {
+    Saturation s = saturation_of(&g->b, to, from);
+    Expr *x = in_local(&g->b, "real", vector), *low = splat(g, s.low), *high = splat(g, s.high);
+    Expr *is_above = in_local(&g->b, "is_above", compare(g, VECTOR_LT, from, low, x));
+    Expr *fits = operate(g, VECTOR_AND, is_above->type->lane, is_above,
+                         compare(g, VECTOR_LT, from, x, high), NULL);
+    fits = in_local(&g->b, "fits", fits);
+    Expr *plain = convert_lanes(g, s.integer, from,
+                                choose(g, from, fits, x, splat(g, zero_expr(&g->b, from))));
+    Expr *beyond = choose(g, s.integer, compare(g, VECTOR_LE, from, x, low), splat(g, s.least),
+                          splat(g, s.of_nan));
+    beyond = choose(g, s.integer, is_above, splat(g, s.greatest), beyond);
+    return choose(g, s.integer, fits, plain, beyond);
+}
+
 Expr *convert(Gang *g, Type *to, Type *from, Expr *vector) {
     if (to == from)
         return vector;
@@ -86,7 +103,8 @@ Expr *convert(Gang *g, Type *to, Type *from, Expr *vector) {
         return compare(g, VECTOR_NE, from, vector, splat(g, zero_expr(&g->b, from)));
     if (from->kind == TYPE_BOOL)
         vector = operate(g, VECTOR_AND, from, vector, constant(g, from, 1), NULL);
-    vector = convert_lanes(g, to, from, vector);
+    bool saturates = from->kind == TYPE_FLOAT && to->kind == TYPE_INT;
+    vector = (saturates ? saturated : convert_lanes)(g, to, from, vector);
     return to->size < 4 ? narrow(g, to, vector) : vector;
 }
 

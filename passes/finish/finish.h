@@ -9,6 +9,9 @@ void guard_shifts(Module *module, const PassOptions *options);
 /* The same, only for that target, which needs it before threads become vectors. */
 void guard_shifts_for_cpu(Module *module, const PassOptions *options);
 
+/* Gives: a cast of a float to an integer has a GPU's result for every value. */
+void saturate_casts(Module *module, const PassOptions *options);
+
 /* Drops blocks and the values of declarations, which leaves every statement in the list of the
  * construct that controls it. */
 void flatten_scopes(Module *module, StmtList *body);
