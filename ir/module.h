@@ -36,6 +36,7 @@ struct Function {
     bool is_recursive;
     bool is_library; /* from our own headers: diagnostics point at its callers */
     bool in_header;  /* defined by a file that the user includes */
+    bool is_common;  /* any output that has a function of this name has this one */
     InlineHint inline_hint;
     const Task *task; /* that it was outlined from, or NULL */
     Kernel *kernel;   /* that it is, or is a part of; NULL for a helper */

@@ -202,7 +202,8 @@ class ArrayKernels(Generator):
             value = Node(("(unsigned)(", self.value(inner), ")"), total)
             if self.chance(0.25):
                 return Node((f"{total} += {cell};",))
-            return Node((cell, self.pick([" = ", " += "]), self.pick([value, total]), ";"))
+            stored = self.pick([value, Node((total,))])
+            return Node((cell, self.pick([" = ", " += "]), stored, ";"))
 
         return self.on_grid(place, make)
 

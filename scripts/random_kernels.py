@@ -38,10 +38,10 @@ class Judge:
             source.write_text(program(kernels))
             command = ["timeout", str(HANG_SECONDS), self.tool, "verify", source, *self.flags]
             result = subprocess.run(list(map(str, command)), capture_output=True, text=True)
-        verdict = result.stdout.rstrip().rpartition("\n")[2]
-        has_passed = result.returncode == 0 and verdict.startswith(f"PASSED: {len(kernels)} ")
-        is_whole = "; 0 order-dependent bytes exempt" in verdict
-        return None if has_passed and is_whole else f"{result.stderr}{result.stdout}"
+        verdicts = [line for line in result.stdout.splitlines() if line.startswith("PASSED: ")]
+        is_whole = re.compile(f"PASSED: {len(kernels)} .*; 0 order-dependent bytes exempt").match
+        has_passed = result.returncode == 0 and verdicts and all(map(is_whole, verdicts))
+        return None if has_passed else f"{result.stderr}{result.stdout}"
 
     def failures(self, kernels: Sequence[Kernel], most: int = BATCH) -> list[int]:
         """The positions of up to `most` kernels that fail. A crash names none, so it halves."""

@@ -13,13 +13,13 @@ __global__ void __launch_bounds__(8) scale(float4 *out, const float *in, Gain ga
     extern __shared__ float staged[];
     staged[threadIdx.x] = in[threadIdx.x];
     __syncthreads();
-    out[threadIdx.x].w = staged[blockDim.x - 1 - threadIdx.x] * gain.by + gain.offset;
+    out[threadIdx.x].w = staged[blockDim.x - 1 - threadIdx.x] * (int)gain.by + gain.offset;
 }
 """
 SHIFT = """
 struct Gain { float by; char tag; double offset; };
 __global__ void __launch_bounds__(8) shift(float4 *out, Gain gain) {
-    out[threadIdx.x].w += gain.tag;
+    out[threadIdx.x].w += gain.tag + (int)(gain.by / 64);
 }
 """
 CALLER = """

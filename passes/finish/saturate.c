@@ -29,7 +29,7 @@ static Function *define_converter(const Builder *outer, Saturation s, Type *real
                      s.integer->is_signed ? "" : "u", s.integer->size == 8 ? "long" : "int");
     Function *function = module_add_function(module, name, s.integer, outer->at);
     function->comment = "A cast that saturates, as on a GPU.";
-    function->is_library = true;
+    function->is_library = function->is_common = true;
     Builder b = {module, &function->body, outer->at};
     Expr *x = var_expr(&b, new_var(&b, "x", real, STORAGE_PARAMETER));
     PUSH(module->arena, function->parameters, x->var);

@@ -121,6 +121,9 @@ void print_function(Emitter *em, const Function *function) {
     StringVector names = enter_function(em, function);
     find_subscripted(em, function);
     text_gap(&em->code);
+    const char *name = map_get(&em->name_of, function);
+    if (function->is_common)
+        text_directive(&em->code, "#ifndef CUDAC2C_HAS_%s\n#define CUDAC2C_HAS_%s", name, name);
     if (function->comment)
         text_comment(&em->code, function->comment);
     text_line(&em->code, "%s {", signature(em, function, names));
@@ -128,5 +131,7 @@ void print_function(Emitter *em, const Function *function) {
         em->dialect->function(&em->code, function, names, em->is_fcuda);
     print_body(em, function->body);
     text_line(&em->code, "}");
+    if (function->is_common)
+        text_directive(&em->code, "#endif");
     leave_function(em);
 }

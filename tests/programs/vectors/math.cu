@@ -6,14 +6,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define FUNCTIONS(X)                                                                               \
-    X(exp, 2)                                                                                      \
-    X(exp2, 2)                                                                                     \
-    X(log, 1)                                                                                      \
-    X(log1p, 1)                                                                                    \
-    X(sin, 2)                                                                                      \
-    X(cos, 2) X(tan, 4) X(tanh, 2) X(erf, 2) X(erfc, 4) X(expm1, 1) X(log10, 2) X(asin, 2)         \
-        X(cosh, 2) X(cbrt, 1) X(sqrt, 0) X(rint, 0) X(ceil, 0) X(round, 0)
+// clang-format off
+#define FUNCTIONS(X) \
+    X(exp, 2) X(exp2, 2) X(log, 1) X(log1p, 1) X(sin, 2) X(cos, 2) X(tan, 4) \
+    X(tanh, 2) X(erf, 2) X(erfc, 4) X(expm1, 1) X(log10, 2) X(asin, 2) X(cosh, 2) \
+    X(cbrt, 1) X(sqrt, 0) X(rint, 0) X(ceil, 0) X(round, 0)
+// clang-format on
 
 enum { N = 1 << 15, ROWS = 22 };
 
