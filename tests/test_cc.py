@@ -96,6 +96,7 @@ def link_with_gcc(cudac2c, folder, *objects):
     return run(folder / "plain")
 
 
+@pytest.mark.plain_runtime
 def test_makefile(cudac2c, tmp_path):
     write(tmp_path, MIXED)
     succeeds(run("make", f"NVCC={cudac2c} cc", cwd=tmp_path))
@@ -132,6 +133,7 @@ def test_shared_library(cudac2c, tmp_path):
     assert_passed(run(tmp_path / "a.out"))
 
 
+@pytest.mark.plain_runtime
 def test_shared_library_can_be_closed_while_its_threads_live(cudac2c, tmp_path):
     loader = """
         #include <dlfcn.h>
@@ -156,6 +158,7 @@ def test_device_code_across_files(cudac2c, tmp_path, target):
     assert_passed(cudac2c("run", "-rdc=true", *SEPARATE, "--target", target))
 
 
+@pytest.mark.plain_runtime
 def test_separate_compilation(cudac2c, tmp_path):
     write(tmp_path, SEPARATE)
     succeeds(cudac2c("cc", "-dc", "scale.cu", cwd=tmp_path / "library"))

@@ -196,6 +196,7 @@ def test_a_signal_ends_the_program_and_leaves_no_files(cudac2c, tmp_path):
 
 
 @pytest.mark.parametrize("target", ["cpu", "hls", "simt"])
+@pytest.mark.plain_runtime
 def test_a_failed_kernel_is_named_and_its_error_sticks(cudac2c, tmp_path, target):
     assert cudac2c("cc", "mishaps.cu", "--target", target).returncode == 0
     crash = "cudaErrorLaunchFailure" if target == "simt" else "cudaErrorIllegalAddress"

@@ -76,9 +76,14 @@ def assert_shows(output, shown):
         assert any(re.fullmatch(pattern, line) for line in lines), f"no '{wanted}' in:\n{output}"
 
 
-@pytest.mark.parametrize(
-    "page", [page for page in PAGES if SESSION.search(page.read_text())], ids=lambda page: page.name
-)
+def page_case(page):
+    links_with_gcc = re.search(r"^g\+\+ ", page.read_text(), re.MULTILINE)
+    return pytest.param(
+        page, id=page.name, marks=[pytest.mark.plain_runtime] * bool(links_with_gcc)
+    )
+
+
+@pytest.mark.parametrize("page", [page_case(p) for p in PAGES if SESSION.search(p.read_text())])
 def test_commands(prefix, tmp_path_factory, page):
     top = tmp_path_factory.getbasetemp() / "manual"  # one path, so that pages share the build cache
     folder = lay_out(top, prefix)

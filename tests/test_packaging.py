@@ -64,6 +64,7 @@ def test_cmake_function_follows_headers(installed, sources):
     assert output(build / "app") == "115"
 
 
+@pytest.mark.plain_runtime
 def test_pkg_config_builds_a_host_program(installed, tmp_path):
     path = {"PKG_CONFIG_PATH": str(installed / "lib" / "pkgconfig")}
     flags = shlex.split(output("pkg-config", "--cflags", "--libs", "cudac2c", env=path))

@@ -13,6 +13,7 @@ def build(cudac2c, *arguments):
     return cudac2c.folder / "program"
 
 
+@pytest.mark.plain_runtime
 def test_random_graphs_under_thread_sanitizer(cudac2c):
     """The runtime's sources are built in, so that the sanitizer watches them too."""
     runtime = [path for part in ("api", "cpu") for path in (ROOT / "runtime" / part).glob("*.c")]

@@ -32,8 +32,8 @@ static void bind(Watch *watch, const unsigned char *pointer, Text name,
 static bool bind_pointers_in(const unsigned char *value, const Cudac2cLayout *layout,
                              const char *name, bool is_argument) {
     bool has_bound = false;
-    for (const Cudac2cScalar *scalar = layout->scalars;
-         scalar != layout->scalars + layout->scalar_count; scalar++)
+    for (size_t k = 0; k < layout->scalar_count; k++) {
+        const Cudac2cScalar *scalar = &layout->scalars[k];
         for (size_t i = 0; scalar->kind == 'p' && i < scalar->count; i++) {
             const unsigned char *pointer;
             memcpy((void *)&pointer, value + scalar->offset + i * sizeof pointer, sizeof pointer);
@@ -43,6 +43,7 @@ static bool bind_pointers_in(const unsigned char *value, const Cudac2cLayout *la
                 has_bound = true;
             }
         }
+    }
     return has_bound;
 }
 

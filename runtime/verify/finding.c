@@ -104,7 +104,8 @@ static bool is_same_line(const Site *a, const Site *b) {
 }
 
 static bool is_reported(const Finding *finding) {
-    for (const Finding *old = reported.at; old != reported.at + reported.count; old++) {
+    for (size_t i = 0; i < reported.count; i++) {
+        const Finding *old = &reported.at[i];
         bool is_same = is_same_line(old->site, finding->site) &&
                        is_same_line(old->earlier_site, finding->earlier_site);
         bool is_mirrored = is_same_line(old->site, finding->earlier_site) &&
