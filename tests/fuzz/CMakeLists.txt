@@ -14,7 +14,7 @@ function(cudac2c_fuzzer name)
   target_link_libraries(fuzz_${name} PRIVATE -fsanitize=fuzzer ${sanitizers} m)
 endfunction()
 
-set(files ir/arena.c ir/diag.c translator/driver/file.c translator/driver/status.c)
+set(files ir/arena.c ir/basics.c ir/diag.c translator/driver/file.c translator/driver/status.c)
 set(stages read resolve flatten schedule generate print support)
 list(TRANSFORM stages REPLACE ".+" "benchmarks/fungpu/\\0.c")
 cudac2c_fuzzer(pragma ir/*.c pragma/*.c)
