@@ -43,12 +43,16 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
   set(any_processor -march=armv8-a)
 endif()
+# They are redone once the libraries for simt are installed, since until then they leave it out.
+file(GLOB simt_libraries CONFIGURE_DEPENDS
+  /usr/lib/picolibc/riscv64-unknown-elf /usr/lib/gcc/riscv64-unknown-elf)
+file(CONFIGURE OUTPUT simt_libraries.txt CONTENT "${simt_libraries}\n")
 add_custom_command(OUTPUT ${reductions}
   COMMAND ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/cudac2c cc --target any --block 128 --exact-block -O1
           ${any_processor} -Xcompiler -fPIC -lib runtime/reduce/reduce.cu -o ${reductions}
   DEPENDS ${PROJECT_SOURCE_DIR}/runtime/reduce/reduce.cu ${headers}/reduce.h
           ${headers}/reduce_kernel.h ${headers}/module.h ${headers}/unit.h
-          $<$<NOT:$<CONFIG:Debug>>:cudac2c>
+          ${CMAKE_CURRENT_BINARY_DIR}/simt_libraries.txt $<$<NOT:$<CONFIG:Debug>>:cudac2c>
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
   COMMENT "Translating the reductions")
 add_custom_target(cudac2c_reduce ALL DEPENDS ${reductions})
