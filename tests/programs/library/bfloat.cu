@@ -3,29 +3,8 @@
 #include <cuda_bf16.h>
 
 #define ITEMS 512
-
-static double value_of(unsigned bits) {
-    int exponent = bits >> 7 & 255, fraction = bits & 127;
-    double size = exponent == 255 ? (fraction ? NAN : INFINITY)
-                  : exponent      ? ldexp(128 + fraction, exponent - 134)
-                                  : ldexp(fraction, -133);
-    return bits & 0x8000 ? -size : size;
-}
-
-// `mode` is the intrinsics' last letter: nearest, zero, up or down.
-static double rounded(long double x, char mode = 'n') {
-    if (!isfinite(x))
-        return x;
-    unsigned below = 0;
-    for (unsigned step = 0x4000; step; step /= 2)
-        if (below + step < 0x7f80 && value_of(below + step) <= fabsl(x))
-            below += step;
-    long double low = value_of(below), size = fabsl(x);
-    long double middle = (low + (below == 0x7f7f ? 0x1p128 : value_of(below + 1))) / 2;
-    bool up = mode == 'n' ? size > middle || (size == middle && below % 2)
-                          : mode == (x > 0 ? 'u' : 'd') && size > low;
-    return copysign(value_of(below + up), x);
-}
+#define FRACTION_BITS 7
+#include "short_floats.h"
 
 // 1.5 * 1.0078125 is a tie, which an addend of any size and this sign must break downward.
 #define TIE_BROKEN __hfma(nv_bfloat16(1.5f), nv_bfloat16(1.0078125f), nv_bfloat16(-1e-30f))

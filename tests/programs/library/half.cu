@@ -3,29 +3,8 @@
 #include <cuda_fp16.h>
 
 #define ITEMS 1024
-
-static double value_of(unsigned bits) {
-    int exponent = bits >> 10 & 31, fraction = bits & 1023;
-    double size = exponent == 31 ? (fraction ? NAN : INFINITY)
-                  : exponent     ? ldexp(1024 + fraction, exponent - 25)
-                                 : ldexp(fraction, -24);
-    return bits & 0x8000 ? -size : size;
-}
-
-// `mode` is the intrinsics' last letter: nearest, zero, up or down.
-static double rounded(long double x, char mode = 'n') {
-    if (!isfinite(x))
-        return x;
-    unsigned below = 0;
-    for (unsigned step = 0x4000; step; step /= 2)
-        if (below + step < 0x7c00 && value_of(below + step) <= fabsl(x))
-            below += step;
-    long double low = value_of(below),
-                middle = (low + (below == 0x7bff ? 65536 : value_of(below + 1))) / 2;
-    bool up = mode == 'n' ? fabsl(x) > middle || (fabsl(x) == middle && below % 2)
-                          : mode == (x > 0 ? 'u' : 'd') && fabsl(x) > low;
-    return copysign(value_of(below + up), x);
-}
+#define FRACTION_BITS 10
+#include "short_floats.h"
 
 static double held(double whole, double least, double greatest) {
     return isnan(whole) ? 0 : fmin(fmax(whole, least), greatest) + 0.0;

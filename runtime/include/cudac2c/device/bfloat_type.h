@@ -125,84 +125,11 @@ __host__ CUDAC2C_FUNCTION __nv_bfloat16 half_fused(__nv_bfloat16 a, __nv_bfloat1
 }
 } // namespace cudac2c
 
-#define CUDAC2C_TO_BFLOAT(suffix, mode, name, T)                                                   \
-    CUDAC2C_ANYWHERE __nv_bfloat16 __##name##2bfloat16_##suffix(T x) {                             \
-        return __ushort_as_bfloat16(cudac2c::bfloat_bits(x, mode));                                \
-    }
-#define CUDAC2C_TO_BFLOAT_MODES(name, T)                                                           \
-    CUDAC2C_TO_BFLOAT(rn, cudac2c::TO_NEAREST, name, T)                                            \
-    CUDAC2C_DIRECTED_MODES(CUDAC2C_TO_BFLOAT, name, T)
-#define CUDAC2C_FROM_BFLOAT(name, T, whole, least, greatest)                                       \
-    CUDAC2C_ANYWHERE T __bfloat162##name(__nv_bfloat16 x) {                                        \
-        return cudac2c::saturate_half<T>(whole(__bfloat162float(x)), least, greatest);             \
-    }
-#define CUDAC2C_INTEGER(name, T, least, greatest)                                                  \
-    CUDAC2C_TO_BFLOAT_MODES(name, T)                                                               \
-    CUDAC2C_FROM_BFLOAT(name##_rn, T, rintf, least, greatest)                                      \
-    CUDAC2C_FROM_BFLOAT(name##_rz, T, truncf, least, greatest)                                     \
-    CUDAC2C_FROM_BFLOAT(name##_ru, T, ceilf, least, greatest)                                      \
-    CUDAC2C_FROM_BFLOAT(name##_rd, T, floorf, least, greatest)
-CUDAC2C_TO_BFLOAT_MODES(float, float)
-CUDAC2C_INTEGER(short, short, SHRT_MIN, SHRT_MAX)
-CUDAC2C_INTEGER(ushort, unsigned short, 0, USHRT_MAX)
-CUDAC2C_INTEGER(int, int, INT_MIN, INT_MAX)
-CUDAC2C_INTEGER(uint, unsigned, 0, UINT_MAX)
-CUDAC2C_INTEGER(ll, long long, LLONG_MIN, LLONG_MAX)
-CUDAC2C_INTEGER(ull, unsigned long long, 0, ULLONG_MAX)
-CUDAC2C_FROM_BFLOAT(char_rz, signed char, truncf, SCHAR_MIN, SCHAR_MAX)
-CUDAC2C_FROM_BFLOAT(uchar_rz, unsigned char, truncf, 0, UCHAR_MAX)
-#undef CUDAC2C_INTEGER
-#undef CUDAC2C_FROM_BFLOAT
-#undef CUDAC2C_TO_BFLOAT_MODES
-#undef CUDAC2C_TO_BFLOAT
-
-CUDAC2C_ANYWHERE __nv_bfloat162 __halves2bfloat162(__nv_bfloat16 low, __nv_bfloat16 high) {
-    return __nv_bfloat162(low, high);
-}
-CUDAC2C_ANYWHERE __nv_bfloat162 make_bfloat162(__nv_bfloat16 low, __nv_bfloat16 high) {
-    return __nv_bfloat162(low, high);
-}
-CUDAC2C_ANYWHERE __nv_bfloat162 __bfloat162bfloat162(__nv_bfloat16 x) {
-    return __nv_bfloat162(x, x);
-}
-CUDAC2C_ANYWHERE __nv_bfloat162 __float2bfloat162_rn(float x) {
-    return __bfloat162bfloat162(__float2bfloat16(x));
-}
-CUDAC2C_ANYWHERE __nv_bfloat162 __floats2bfloat162_rn(float low, float high) {
-    return __nv_bfloat162(__float2bfloat16(low), __float2bfloat16(high));
-}
-CUDAC2C_ANYWHERE __nv_bfloat162 __float22bfloat162_rn(float2 v) {
-    return __floats2bfloat162_rn(v.x, v.y);
-}
-CUDAC2C_ANYWHERE float2 __bfloat1622float2(__nv_bfloat162 v) {
-    return make_float2(__bfloat162float(v.x), __bfloat162float(v.y));
-}
-CUDAC2C_ANYWHERE float __low2float(__nv_bfloat162 v) {
-    return __bfloat162float(v.x);
-}
-CUDAC2C_ANYWHERE float __high2float(__nv_bfloat162 v) {
-    return __bfloat162float(v.y);
-}
-CUDAC2C_ANYWHERE __nv_bfloat16 __low2bfloat16(__nv_bfloat162 v) {
-    return v.x;
-}
-CUDAC2C_ANYWHERE __nv_bfloat16 __high2bfloat16(__nv_bfloat162 v) {
-    return v.y;
-}
-CUDAC2C_ANYWHERE __nv_bfloat162 __low2bfloat162(__nv_bfloat162 v) {
-    return __nv_bfloat162(v.x, v.x);
-}
-CUDAC2C_ANYWHERE __nv_bfloat162 __high2bfloat162(__nv_bfloat162 v) {
-    return __nv_bfloat162(v.y, v.y);
-}
-CUDAC2C_ANYWHERE __nv_bfloat162 __lows2bfloat162(__nv_bfloat162 a, __nv_bfloat162 b) {
-    return __nv_bfloat162(a.x, b.x);
-}
-CUDAC2C_ANYWHERE __nv_bfloat162 __highs2bfloat162(__nv_bfloat162 a, __nv_bfloat162 b) {
-    return __nv_bfloat162(a.y, b.y);
-}
-CUDAC2C_ANYWHERE __nv_bfloat162 __lowhigh2highlow(__nv_bfloat162 v) {
-    return __nv_bfloat162(v.y, v.x);
-}
+#define CUDAC2C_ONE __nv_bfloat16
+#define CUDAC2C_PAIR __nv_bfloat162
+#define CUDAC2C_NAMED(start, end) start##bfloat16##end
+#define CUDAC2C_TWICE __bfloat162bfloat162
+#define CUDAC2C_ROUNDED(x, mode) __ushort_as_bfloat16(cudac2c::bfloat_bits(x, mode))
+#include "half_conversions.h"
 
 #endif

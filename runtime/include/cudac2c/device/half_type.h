@@ -97,85 +97,12 @@ __host__ CUDAC2C_FUNCTION Integer saturate_half(float whole, Integer least, Inte
 }
 } // namespace cudac2c
 
+#define CUDAC2C_ONE __half
+#define CUDAC2C_PAIR __half2
+#define CUDAC2C_NAMED(start, end) start##half##end
+#define CUDAC2C_TWICE __half2half2
 /* An integer that a float cannot hold exactly is far beyond a half's range. */
-#define CUDAC2C_TO_HALF(suffix, mode, name, T)                                                     \
-    CUDAC2C_ANYWHERE __half __##name##2half_##suffix(T x) {                                        \
-        return __ushort_as_half(cudac2c::half_bits_of_float((float)x, mode));                      \
-    }
-#define CUDAC2C_TO_HALF_MODES(name, T)                                                             \
-    CUDAC2C_TO_HALF(rn, cudac2c::TO_NEAREST, name, T)                                              \
-    CUDAC2C_DIRECTED_MODES(CUDAC2C_TO_HALF, name, T)
-#define CUDAC2C_FROM_HALF(name, T, whole, least, greatest)                                         \
-    CUDAC2C_ANYWHERE T __half2##name(__half x) {                                                   \
-        return cudac2c::saturate_half<T>(whole(__half2float(x)), least, greatest);                 \
-    }
-#define CUDAC2C_INTEGER(name, T, least, greatest)                                                  \
-    CUDAC2C_TO_HALF_MODES(name, T)                                                                 \
-    CUDAC2C_FROM_HALF(name##_rn, T, rintf, least, greatest)                                        \
-    CUDAC2C_FROM_HALF(name##_rz, T, truncf, least, greatest)                                       \
-    CUDAC2C_FROM_HALF(name##_ru, T, ceilf, least, greatest)                                        \
-    CUDAC2C_FROM_HALF(name##_rd, T, floorf, least, greatest)
-CUDAC2C_TO_HALF_MODES(float, float)
-CUDAC2C_INTEGER(short, short, SHRT_MIN, SHRT_MAX)
-CUDAC2C_INTEGER(ushort, unsigned short, 0, USHRT_MAX)
-CUDAC2C_INTEGER(int, int, INT_MIN, INT_MAX)
-CUDAC2C_INTEGER(uint, unsigned, 0, UINT_MAX)
-CUDAC2C_INTEGER(ll, long long, LLONG_MIN, LLONG_MAX)
-CUDAC2C_INTEGER(ull, unsigned long long, 0, ULLONG_MAX)
-CUDAC2C_FROM_HALF(char_rz, signed char, truncf, SCHAR_MIN, SCHAR_MAX)
-CUDAC2C_FROM_HALF(uchar_rz, unsigned char, truncf, 0, UCHAR_MAX)
-#undef CUDAC2C_INTEGER
-#undef CUDAC2C_FROM_HALF
-#undef CUDAC2C_TO_HALF_MODES
-#undef CUDAC2C_TO_HALF
-
-CUDAC2C_ANYWHERE __half2 __halves2half2(__half low, __half high) {
-    return __half2(low, high);
-}
-CUDAC2C_ANYWHERE __half2 make_half2(__half low, __half high) {
-    return __half2(low, high);
-}
-CUDAC2C_ANYWHERE __half2 __half2half2(__half x) {
-    return __half2(x, x);
-}
-CUDAC2C_ANYWHERE __half2 __float2half2_rn(float x) {
-    return __half2half2(__float2half(x));
-}
-CUDAC2C_ANYWHERE __half2 __floats2half2_rn(float low, float high) {
-    return __half2(__float2half(low), __float2half(high));
-}
-CUDAC2C_ANYWHERE __half2 __float22half2_rn(float2 v) {
-    return __floats2half2_rn(v.x, v.y);
-}
-CUDAC2C_ANYWHERE float2 __half22float2(__half2 v) {
-    return make_float2(__half2float(v.x), __half2float(v.y));
-}
-CUDAC2C_ANYWHERE float __low2float(__half2 v) {
-    return __half2float(v.x);
-}
-CUDAC2C_ANYWHERE float __high2float(__half2 v) {
-    return __half2float(v.y);
-}
-CUDAC2C_ANYWHERE __half __low2half(__half2 v) {
-    return v.x;
-}
-CUDAC2C_ANYWHERE __half __high2half(__half2 v) {
-    return v.y;
-}
-CUDAC2C_ANYWHERE __half2 __low2half2(__half2 v) {
-    return __half2(v.x, v.x);
-}
-CUDAC2C_ANYWHERE __half2 __high2half2(__half2 v) {
-    return __half2(v.y, v.y);
-}
-CUDAC2C_ANYWHERE __half2 __lows2half2(__half2 a, __half2 b) {
-    return __half2(a.x, b.x);
-}
-CUDAC2C_ANYWHERE __half2 __highs2half2(__half2 a, __half2 b) {
-    return __half2(a.y, b.y);
-}
-CUDAC2C_ANYWHERE __half2 __lowhigh2highlow(__half2 v) {
-    return __half2(v.y, v.x);
-}
+#define CUDAC2C_ROUNDED(x, mode) __ushort_as_half(cudac2c::half_bits_of_float((float)x, mode))
+#include "half_conversions.h"
 
 #endif
