@@ -227,3 +227,6 @@ def test_a_port_of_words_refuses_a_pointer_between_two_of_them(cudac2c, tmp_path
     result = cudac2c("run", "k.cu", "--target", "hls", "-O0")
     assert result.returncode == 1, str(result)
     assert "'bytes' is aligned to the 4 bytes of its port" in result.stderr
+    result = cudac2c("synth", "k.cu", "-O0", "-o", "hw")
+    assert result.returncode == 1 and not (tmp_path / "hw").exists(), str(result)
+    assert "'bytes' is not aligned to the 4 bytes of its port" in result.stderr

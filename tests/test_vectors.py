@@ -38,6 +38,11 @@ def test_an_index_may_wrap_round_in_a_long_array(cudac2c, target):
     assert_passed(cudac2c("run", FOLDER / "long_array.cu", "--target", target))
 
 
+def test_a_translation_with_no_runtime_states_its_limit_on_arrays(cudac2c, tmp_path):
+    assert cudac2c(FOLDER / "long_array.cu", "--target", "cpu", "-o", "k.c").returncode == 0
+    assert (tmp_path / "k.c").read_text().count("must have fewer than 2^31 elements") == 2
+
+
 def test_report_gives_each_loop_and_its_cause(cudac2c):
     source = FOLDER / "report.cu"
     result = cudac2c("report", source, "--target", "cpu", "--json")

@@ -158,6 +158,23 @@ static Status check_outputs_have_ports(const Project *project, Diagnostics *diag
     return STATUS_OK;
 }
 
+/* A port of wider words than its pointer's own type cannot start between two of them. */
+static Status check_ports_are_aligned(const Project *project, Diagnostics *diag) {
+    for (size_t i = 0; i < project->ports.count; i++) {
+        const TopPort *port = &project->ports.at[i];
+        unsigned alignment = (unsigned)port->type->alignment;
+        if (!port->object || alignment <= 1 ||
+            (port->object->address + port->offset) % alignment == 0)
+            continue;
+        diag_error(diag, project->kernel->function->at,
+                   "in this launch, '%s' is not aligned to the %u bytes of its port", port->name,
+                   alignment);
+        diag_note(diag, "pass an aligned pointer and an offset");
+        return STATUS_REFUSED;
+    }
+    return STATUS_OK;
+}
+
 /* `ports` has one for each of the entry's parameters. */
 static const Scenario *recorded_scenario(const Project *project, const TopPort *ports) {
     const VarVector *parameters = &project->kernel->entry->parameters;
@@ -205,6 +222,7 @@ static Status emit_design(Project *project, Module *module, const TranslateOptio
     project->returns_status = project->settings->flow != FLOW_XO;
     if (!project->returns_status)
         add_status_port(project, module);
+    TRY_STEP(check_ports_are_aligned(project, module->diag));
     return check_outputs_have_ports(project, module->diag);
 }
 
