@@ -38,6 +38,11 @@ def test_kernels_match_the_reference(cudac2c, source, target):
     assert_passed(cudac2c("verify", source, "--target", target, "-O0"))
 
 
+@pytest.mark.parametrize("name", ["loops", "transforms"])
+def test_the_general_design_matches_the_reference(cudac2c, name):
+    assert_passed(cudac2c("verify", FOLDER / f"{name}.cu", "--general", "-O0"))
+
+
 @pytest.mark.parametrize("name", ["meetings", "waits"])
 def test_state_machines_are_synthesizable(cudac2c, name, tmp_path):
     succeeds(cudac2c(FOLDER / f"{name}.cu", "-o", "out.c"))

@@ -419,3 +419,31 @@ KERNEL(array_filled_by_memset, 32) {
     else
         MINE = -__syncthreads_count(1);
 }
+KERNEL(last_test_reads_what_the_first_trip_sets, 8) {
+    int length, k = 0;
+    do {
+        length = (ROW[k] & 15) + 1;
+        MINE += length;
+    } while (++k < length);
+}
+KERNEL(last_test_calls_a_function_with_a_loop, 8) {
+    auto limit = [&](int k) {
+        int last = 1;
+        for (int j = 0; j < 2; j++)
+            last = (ROW[k + j] & 7) + 2;
+        return last;
+    };
+    int k = 0;
+    do
+        MINE += ROW[k++];
+    while (k < limit(k));
+}
+KERNEL(long_loop_changes_what_it_started_from, 8) {
+    int start = n, sum = 0;
+    for (int k = start; k < 20 * n; k++) {
+        sum += ROW[k];
+        start ^= k;
+    }
+    __syncthreads();
+    MINE = sum + start;
+}

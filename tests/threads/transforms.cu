@@ -395,3 +395,13 @@ KERNEL(array_copied_whole_across_a_barrier, 8) {
     }
     MINE = a.at[0] + 10 * a.at[1] + 100 * a.at[2];
 }
+KERNEL(record_assigned_from_a_pointer_into_its_array, 8) {
+    struct Cursor {
+        int at[2];
+        const int *source;
+        int last;
+    } cursor = {{T, n}, in, 1};
+    const int *old = T % 2 ? cursor.at : cursor.at + 1;
+    cursor = {{50, 60}, in + 1, *old};
+    MINE = cursor.last + cursor.source[T];
+}

@@ -40,7 +40,9 @@ static bool is_long_loop(Cutter *c, const Place *place, Counting *counting) {
         contains_kind(loop, STMT_PRAGMA) || stmt_effects(loop) & (EFFECT_SYNC | EFFECT_ORDER) ||
         !is_counting_loop(c->flow->arena, *place->list, loop, counting))
         return false;
-    return counting->start && counts_up_by_one(counting) && !loop->loop.step.first->next &&
+    Usages usages = stmt_usages(c->flow->arena, loop);
+    return counting->start && is_invariant(counting->start, &usages) &&
+           counts_up_by_one(counting) && !loop->loop.step.first->next &&
            !(constant_trips(counting, &trips) && trips <= SHORT_LOOP) &&
            is_uniform(c, counting->start) && is_uniform(c, counting->limit);
 }

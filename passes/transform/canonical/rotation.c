@@ -122,13 +122,15 @@ static Expr *after_start(const Builder *b, const Stmt *start, Expr *test) {
     return start ? with_value(b, test, defined_var(start), start->assign.value) : test;
 }
 
-static bool passes_first_test(const Rotator *r, const Builder *b, const Stmt *loop) {
+/* Another variable that the loop sets may have no value yet, whatever its range is. */
+static bool passes_first_test(const Rotator *r, const Builder *b, Stmt *loop) {
     const Stmt *start = as_start(r, b->list->last);
     if (!start || find_expr(loop->loop.condition, takes_address))
         return false;
     Expr *test = after_start(b, start, loop->loop.condition);
+    Usages usages = stmt_usages(r->flow->arena, loop);
     if (!expr_is_operator(test, OP_EQ, OP_GE) || test->binary.left->type->kind != TYPE_INT ||
-        expr_effects(test))
+        expr_effects(test) || !is_invariant(test, &usages))
         return expr_is_int(test, 1);
     const Place *place = place_of(r->flow, start);
     return !has_values(integer_given(facts_at(r->values, place, test->binary.left),

@@ -57,12 +57,21 @@ static Expr *make_parts(const Builder *b, const Var *var) {
     return parts;
 }
 
-/* The value may read the target, so each field is saved first. Needless copies are propagated. */
+static bool holds_array(const Type *type) {
+    FOR_EACH(Field, field, type->fields)
+        if (holds_array(field->type))
+            return true;
+    return type->kind == TYPE_ARRAY;
+}
+
+/* The value may read the target, by name or through a pointer into an array of it. Then each field
+ * is saved first. Needless copies are propagated. */
 static void assign_parts(const Builder *b, const Expr *parts, Expr *value, bool is_declaration) {
     ExprVector fields = {0};
     for (size_t i = 0; i < parts->items.count; i++)
         PUSH(b->module->arena, fields, part_expr(b, value, i));
-    bool reads_target = false;
+    bool reads_target =
+        !is_declaration && holds_array(parts->type) && expr_effects(value) & EFFECT_READ;
     FOR_EACH(Expr, item, parts->items)
         reads_target |= expr_mentions(value, item->var);
     for (size_t i = 0; reads_target && i < fields.count; i++)
