@@ -29,6 +29,8 @@ def batch(families, seeds):
         ("stencils", 16, "--sanitize"),
         ("overlaps", 48, "--target hls -O0"),
         ("nests", 48, "--target hls -O0"),
+        ("loops", 48, "--target hls -O0"),
+        ("loops", 48, "--general -O0"),
         ("borders", 12, "--target hls -O0"),
         ("vectors", 2, "--target cpu --tolerance 0 --kernel-compiler gcc"),
         # This processor has none of the instructions that the vector code calls by name.

@@ -9,6 +9,7 @@ from generators.atomics import AtomicKernels
 from generators.borders import BorderKernels
 from generators.classes import ClassKernels
 from generators.control import ControlKernels
+from generators.loops import LoopKernels
 from generators.nests import NestKernels
 from generators.overlaps import OverlapKernels
 from generators.pointers import PointerKernels
@@ -28,6 +29,7 @@ FAMILIES: dict[str, type[Generator]] = {
     "ragged": RaggedKernels,
     "overlaps": OverlapKernels,
     "nests": NestKernels,
+    "loops": LoopKernels,
     "borders": BorderKernels,
     "vectors": VectorKernels,
     "pointers": PointerKernels,
