@@ -447,3 +447,12 @@ KERNEL(long_loop_changes_what_it_started_from, 8) {
     __syncthreads();
     MINE = sum + start;
 }
+KERNEL(narrow_counter_is_reused_for_a_large_value, 8) {
+    int k, sum = in[T];
+    for (k = 0; k < 80; k++)
+        if ((sum = sum * 5 + k) & 4)
+            break;
+    sum += k;
+    k = sum * 1000;
+    MINE = (sum ^ k >> 3) + k;
+}

@@ -107,7 +107,8 @@ static bool merge_with_namesake(Placer *p, Map *open, const Scope *scope) {
         return false;
     for (size_t i = earlier->count; i--;) {
         Scope *other = earlier->at[i];
-        if (other->var->name != scope->var->name || other->var->type != scope->var->type)
+        if (other->var->name != scope->var->name || other->var->type != scope->var->type ||
+            other->var->hardware.narrow_type != scope->var->hardware.narrow_type)
             continue;
         if (other->last->before->index > scope->first->before->index ||
             is_live_at(scope->first->after, other->var))
