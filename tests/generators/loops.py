@@ -91,7 +91,7 @@ class LoopKernels(Generator):
             f"{{ {kind} {name}; int {name}_late;\n{head}\n",
             self.body(counters),
             tail,
-            self.text(f"«¦¦sum += {name};»}}", ()),
+            self.text("«¦¦sum += #;¦sum += #; # = sum; sum ^= # >> 3;»}", ()).replace("#", name),
         )
 
     def body(self, counters: tuple[str, ...]) -> Node:
