@@ -96,6 +96,7 @@ struct Kernel {
     bool has_system_atomics;       /* such as atomicAdd_system */
     uint32_t narrowest_launch;     /* the least of their extents along x */
     bool launches_are_alike;       /* all have the block `launched` */
+    uint32_t likely_block[AXES];   /* that they seem to have, if their variables change */
     unsigned num_cores;
     bool pipeline;
     Location coreinfo_at;

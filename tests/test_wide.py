@@ -14,15 +14,9 @@ from harness import ROOT, assert_passed, assert_synthesizable, succeeds
 from test_hardware_benchmark import FOLDER, SOURCES, as_one_program, statuses
 
 EDGES = ROOT / "tests" / "wide"
-# No access of these is a box of elements, so they may keep the general design.
-IRREGULAR = {
-    "streams": {"odd_ones", "uses_its_block"},
-    "images": {"triangle", "checkerboard"},
-    "loops": {"skips", "returns_in_loop"},
-    "blocks": {"shares_a_scalar", "diagonal_totals", "scatters"},
-    "cases": set(),
-    "replicas": set(),
-}
+PROGRAMS = ["streams", "images", "loops", "blocks", "cases", "replicas"]
+# These may keep the general design.
+IRREGULAR = {"returns_in_loop", "diagonal_totals", "shares_a_scalar", "skips"}
 # Some of its launches break an assumption on purpose.
 FALLS_BACK = {"trips_overlap_backwards", "guarded_by_data", "short_table", "short_input"}
 # Only hardware overlaps the stages, and relies on the distances of dependences.
@@ -30,7 +24,7 @@ SIMULATED = {
     "streams": ["both_halves", "stored_reversed"],
     "images": ["clamped_cross"],
     "loops": ["cell_for_each_trip", "normalizes"],
-    "blocks": ["column_totals"],
+    "blocks": ["column_totals", "compacts"],
     "cases": ["frame", "two_rows_back"],
     "replicas": ["bins_on_both_sides", "counts_what_it_looks_up"],
 }
@@ -67,17 +61,17 @@ def with_only(text, kept):
     return text
 
 
-@pytest.mark.parametrize("name", IRREGULAR)
+@pytest.mark.parametrize("name", PROGRAMS)
 def test_edges_match_the_reference_within_their_arrays(cudac2c, name):
     flags = ["-O0", "--tolerance", 0, "--sanitize", "-Xlinker", "--wrap=cudac2c_is_padded"]
     assert_passed_as_designed(cudac2c("verify", EDGES / f"{name}.cu", *flags))
 
 
-@pytest.mark.parametrize("name", IRREGULAR)
+@pytest.mark.parametrize("name", PROGRAMS)
 def test_edges_get_the_wide_design(cudac2c, tmp_path, name):
     source = EDGES / f"{name}.cu"
     succeeds(cudac2c(source, "-o", "k.c"))
-    assert set(kernels_in(source.read_text())) - wide_kernels(tmp_path / "k.c") <= IRREGULAR[name]
+    assert set(kernels_in(source.read_text())) - wide_kernels(tmp_path / "k.c") <= IRREGULAR
     assert_keeps_the_rules(tmp_path / "k.c")
 
 
@@ -175,4 +169,7 @@ def test_nothing_is_written_back_that_the_kernel_does_not_touch(cudac2c, tmp_pat
     succeeds(cudac2c("k.cu", "--block", 64, "-o", "k.c"))
     text = (tmp_path / "k.c").read_text()
     assert "flags_in[" in text
-    assert not re.findall(r"\b(?:bodies_out|counts_on_chip)\b", text)
+    assert "bodies_out" not in text
+    before_stores = re.findall(r"(.*)\n\s*counts\[.*\] = ", text)
+    assert before_stores
+    assert all(re.search(r"if \(.* != .*counts_as_fetched", line) for line in before_stores)

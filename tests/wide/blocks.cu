@@ -257,6 +257,45 @@ __global__ void takes_tickets(const int *in, int *next, int *marks, int n) {
         marks[atomicAdd(next, 1)] = -1;
 }
 
+__global__ void overlapping_blocks(const int *in, int *out, int w, int h, int halo) {
+    __shared__ int tile[8][8];
+    int step = 8 - 2 * halo, tx = threadIdx.x, ty = threadIdx.y;
+    int x = step * blockIdx.x - halo + tx, y = step * blockIdx.y - halo + ty;
+    bool is_inside = x >= 0 && x <= w - 1 && y >= 0 && h > y;
+    tile[ty][tx] = is_inside ? in[y * w + x] * (tx + 1) : 0;
+    __syncthreads();
+    if (is_inside && tx >= halo && tx < 8 - halo && ty >= halo && ty < 8 - halo)
+        out[y * w + x] = tile[ty - halo][tx + halo] - tile[ty + halo][tx];
+}
+__global__ void windows_with_a_hop(const short *in, int *out, int n, int hop, int length) {
+    int sum = 0;
+    for (int k = 0; k < length; k++)
+        if ((unsigned)(GLOBAL_X * hop + k) < n)
+            sum += in[GLOBAL_X * hop + k] * (k + 1);
+    out[GLOBAL_X] = sum;
+}
+__global__ void compacts(const int *in, int *out, int *count, int n) {
+    if (GLOBAL_X < n && in[GLOBAL_X] > 60)
+        out[atomicAdd(count, 1)] = 7;
+}
+__global__ void adds_where_marked(const int *marks, float *sums, int w, int h) {
+    if (GLOBAL_X < w && GLOBAL_Y < h && marks[GLOBAL_Y * w + GLOBAL_X] & 1)
+        atomicAdd(&sums[GLOBAL_X], 2.0f);
+}
+__global__ void inverts_members(uchar4 *image, int n) {
+    if (GLOBAL_X < n) {
+        image[GLOBAL_X].x = 255 - image[GLOBAL_X].y;
+        image[GLOBAL_X].z = image[GLOBAL_X].w + image[GLOBAL_X].z;
+        image[GLOBAL_X].y = image[GLOBAL_X].x / 2;
+    }
+}
+__global__ void has_an_assigned_block(const int *in, int *out) {
+    __shared__ int tile[64];
+    tile[threadIdx.x] = in[GLOBAL_X] % 7;
+    __syncthreads();
+    out[GLOBAL_X] = tile[tile[threadIdx.x]];
+}
+
 static void launch_all(int n, int grid) {
     int m = n % 61, h = n % 11, all = 64 * grid;
     const dim3 square(8, 4);
@@ -289,6 +328,16 @@ static void launch_all(int n, int grid) {
     scatters<<<grid, 64>>>(Bytes(n), Ints(97), n);
     histogram<<<grid, 32>>>(Bytes(n), Ints(97), n);
     takes_tickets<<<grid, 64>>>(Ints(n), Ints(1), Ints(n + 97), n);
+    int halo = n % 4;
+    dim3 covering(blocks(m, 8 - 2 * halo), blocks(h, 8 - 2 * halo));
+    overlapping_blocks<<<covering, dim3(8, 8)>>>(Ints(m * h), Ints(m * h), m, h, halo);
+    windows_with_a_hop<<<grid, 64>>>(Data<short>(n), Ints(all), n, n % 5, h);
+    compacts<<<grid, 64>>>(Ints(n), Ints(n + 97), Ints(1), n);
+    adds_where_marked<<<plane, square>>>(Ints(m * h), Floats(m), m, h);
+    inverts_members<<<grid, 64>>>(Data<uchar4, unsigned char>(n), n);
+    dim3 assigned;
+    assigned.x = 64;
+    has_an_assigned_block<<<grid, assigned>>>(Ints(all), Ints(all));
 }
 
 int main() {

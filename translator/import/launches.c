@@ -10,11 +10,14 @@ typedef struct {
     BlockBound largest;
     uint32_t narrowest;
     bool shapes_differ;
+    unsigned likely_blocks; /* that are all `likely` */
+    uint32_t likely[AXES];
 } Facts;
 
 typedef struct {
     Tree *tree;
-    Map facts; /* by Entity */
+    Map facts;    /* by Entity */
+    bool guesses; /* that a variable has what was last assigned to it, in the order of the source */
 } Survey;
 
 static bool is_variable(const Node *node, const Entity *variable) {
@@ -59,8 +62,46 @@ static const Node *lasting_initializer(const Node *node) {
     return variable_initializer(variable);
 }
 
-static bool is_passed_on(const Node *node) {
-    return node->kind == NODE_LOAD || node->kind == NODE_TEMPORARY;
+/* Follows the assignments to a variable, or to one of its parts, up to a place that reads it. */
+typedef struct {
+    const Node *read;
+    uint64_t part;
+    const Node *value;
+} Tracker;
+
+static bool is_reached(const Node *node, const void *context) {
+    const Node *read = ((const Tracker *)context)->read;
+    return node->at.file == read->at.file && node->at.line >= read->at.line;
+}
+
+static void track(Tracker *t, const Node *node, bool always_runs) {
+    if (!node || is_reached(node, t))
+        return;
+    const Node *target = node->kind == NODE_ASSIGN ? operand(node, 0) : NULL;
+    if (target && is_variable(target, t->read->entity)) {
+        if (target->kind != NODE_PART || target->number == t->part)
+            t->value =
+                always_runs && node->binary == CXBinaryOperator_Assign ? operand(node, 1) : NULL;
+    } else if (may_change(node, t->read->entity)) {
+        t->value = NULL;
+    }
+    always_runs &= node->kind == NODE_BLOCK || node->kind == NODE_GROUP ||
+                   node->kind == NODE_DISCARD || any_node(node, is_reached, t);
+    for (size_t i = 0; i < node->operands.count; i++)
+        track(t, operand(node, i), always_runs);
+}
+
+/* What `node` passes on or reads, or that part of it; else NULL. */
+static const Node *source_of(const Survey *survey, const Node *node, uint64_t part) {
+    if (node->kind == NODE_LOAD || node->kind == NODE_TEMPORARY)
+        return operand(node, 0);
+    const Entity *variable = node->kind == NODE_VARIABLE ? node->entity : NULL;
+    if (!survey->guesses || !variable || variable->kind != ENTITY_VARIABLE || !variable->owner ||
+        variable->is_pattern)
+        return lasting_initializer(node);
+    Tracker tracker = {node, part, variable_initializer(variable)};
+    track(&tracker, function_body_of(variable->owner).block, true);
+    return tracker.value;
 }
 
 static bool constant_number(const Survey *survey, const Node *node, int depth, uint32_t *number) {
@@ -73,24 +114,33 @@ static bool constant_number(const Survey *survey, const Node *node, int depth, u
     }
     bool keeps_number = node->kind == NODE_CONVERT && node->type->scalar >= SCALAR_I32 &&
                         node->type->scalar <= SCALAR_ULONG_LONG;
-    return constant_number(
-        survey, is_passed_on(node) || keeps_number ? operand(node, 0) : lasting_initializer(node),
-        depth + 1, number);
+    return constant_number(survey, keeps_number ? operand(node, 0) : source_of(survey, node, 0),
+                           depth + 1, number);
 }
 
-static bool constant_extent(const Survey *survey, const Node *node, int depth,
-                            uint32_t extent[AXES]) {
-    if (!node || depth > MAX_INDIRECTIONS)
-        return false;
-    if (node->kind != NODE_CONSTRUCT)
-        return constant_extent(survey,
-                               is_passed_on(node) ? operand(node, 0) : lasting_initializer(node),
-                               depth + 1, extent);
+static bool constant_axis(const Survey *survey, const Node *node, size_t axis, uint32_t *number) {
+    for (int depth = 0; node && depth <= MAX_INDIRECTIONS; depth++) {
+        if (node->type->kind == SOURCE_SCALAR)
+            return constant_number(survey, node, 0, number);
+        node = node->kind != NODE_CONSTRUCT   ? source_of(survey, node, axis)
+               : node->operands.count == AXES ? operand(node, axis)
+                                              : NULL;
+    }
+    return false;
+}
+
+static bool constant_extent(const Survey *survey, const Node *node, uint32_t extent[AXES]) {
     for (size_t axis = 0; axis < AXES; axis++)
-        if (node->operands.count != AXES ||
-            !constant_number(survey, operand(node, axis), 0, &extent[axis]))
+        if (!constant_axis(survey, node, axis, &extent[axis]))
             return false;
     return true;
+}
+
+static bool is_valid_block(const uint32_t extent[AXES]) {
+    uint64_t threads = 1;
+    for (int axis = 0; axis < AXES; axis++)
+        threads *= extent[axis] <= CUDA_MAX_THREADS ? extent[axis] : 0;
+    return threads && threads <= CUDA_MAX_THREADS && extent[2] <= CUDA_MAX_BLOCK_Z;
 }
 
 static uint32_t larger(uint32_t a, uint32_t b) {
@@ -99,11 +149,8 @@ static uint32_t larger(uint32_t a, uint32_t b) {
 
 /* A launch that CUDA would reject says nothing of the block that the kernel needs. */
 static void note_block(Facts *facts, const uint32_t extent[AXES]) {
-    uint64_t threads = 1;
-    for (int axis = 0; axis < AXES; axis++)
-        threads *= extent[axis] <= CUDA_MAX_THREADS ? extent[axis] : 0;
     facts->constant_blocks++;
-    if (threads == 0 || threads > CUDA_MAX_THREADS || extent[2] > CUDA_MAX_BLOCK_Z)
+    if (!is_valid_block(extent))
         return;
     for (int axis = 0; axis < AXES; axis++) {
         facts->shapes_differ |= facts->narrowest && facts->largest.extent[axis] != extent[axis];
@@ -111,7 +158,7 @@ static void note_block(Facts *facts, const uint32_t extent[AXES]) {
     }
     if (!facts->narrowest || extent[0] < facts->narrowest)
         facts->narrowest = extent[0];
-    facts->largest.threads = larger(facts->largest.threads, (uint32_t)threads);
+    facts->largest.threads = larger(facts->largest.threads, extent[0] * extent[1] * extent[2]);
 }
 
 /* The launch's second child is the call that takes its grid, block and shared bytes. */
@@ -123,8 +170,14 @@ static void note_launch(const Survey *survey, Facts *facts, CXCursor launch) {
         return;
     facts->launches++;
     uint32_t extent[AXES], bytes = 0;
-    if (constant_extent(survey, operand(configuration, 1), 0, extent))
+    if (constant_extent(survey, operand(configuration, 1), extent))
         note_block(facts, extent);
+    Survey guesser = {survey->tree, .guesses = true};
+    if (constant_extent(&guesser, operand(configuration, 1), extent) && is_valid_block(extent) &&
+        (!facts->likely_blocks || !memcmp(facts->likely, extent, sizeof extent))) {
+        memcpy(facts->likely, extent, sizeof extent);
+        facts->likely_blocks++;
+    }
     facts->constant_bytes += constant_number(survey, operand(configuration, 2), 0, &bytes);
     facts->largest.shared_bytes = larger(facts->largest.shared_bytes, bytes);
 }
@@ -163,6 +216,8 @@ void note_launches(Importer *im, const Unit *unit, RoutineVector kernels) {
         const Facts *facts = &all[i];
         kernel->launched = facts->largest;
         kernel->block_is_constant = facts->largest.threads && facts->constant_blocks == facts->uses;
+        if (facts->likely_blocks == facts->launches)
+            memcpy(kernel->likely_block, facts->likely, sizeof facts->likely);
         kernel->narrowest_launch = facts->narrowest;
         kernel->launches_are_alike = kernel->block_is_constant && !facts->shapes_differ;
         kernel->shared_bytes_are_constant = facts->launches && facts->constant_bytes == facts->uses;

@@ -234,6 +234,16 @@ static Bottleneck within_stage(const Diagnosis *d, const Stage *stage) {
                                                             : full_pipeline(d, loop, issuing);
 }
 
+/* A launch, however small, goes down each pipeline of the tasks that compute, and waits for its
+ * first read and its last write. */
+static double least_cycles(const Diagnosis *d) {
+    double cycles = d->estimate->ports.count ? 2.0 * d->report->platform.memory_latency : 0;
+    FOR_ITEMS(const ScheduledLoop, loop, d->estimate->loops)
+        if (loop->trips > 0 && !same_text(stage_kind(loop->stage), "transfer"))
+            cycles += loop->depth;
+    return cycles;
+}
+
 Bottleneck find_bottleneck(const Report *report, const Estimate *estimate, Limit limit) {
     Diagnosis d = {report->arena, report, estimate, limit};
     if (estimate->cycles <= NEAR_LIMIT * limit.cycles)
@@ -249,6 +259,15 @@ Bottleneck find_bottleneck(const Report *report, const Estimate *estimate, Limit
                          "the memory's latency, of %u cycles each way, in so short "
                          "a launch",
                          latency),
+            "do more in each launch, or describe a larger one with --grid or --run"};
+    double least = least_cycles(&d);
+    if (least > limit.cycles && limit.cycles < SHORT_LAUNCH_LATENCIES * latency)
+        return (Bottleneck){
+            BOTTLENECK_LATENCY,
+            arena_printf(d.arena,
+                         "latency, in so short a launch: one pass through the memory and through "
+                         "each pipeline takes %s cycles, which is more than the limit",
+                         with_commas(d.arena, least)),
             "do more in each launch, or describe a larger one with --grid or --run"};
     const Stage *stage = slowest_stage(estimate);
     Bottleneck found = within_stage(&d, stage);

@@ -90,6 +90,12 @@ typedef struct Loop {
 
 enum { MAX_TILE_DIMENSIONS = MAX_BANKED_DIMENSIONS };
 
+/* The subscripts that a launch reaches. */
+typedef struct {
+    Expr *ends[2]; /* the least, then the greatest */
+    Expr *is_reached;
+} Hull;
+
 /* A load or a store of global memory. */
 typedef struct {
     Expr *element; /* a node that nothing else shares */
@@ -100,6 +106,7 @@ typedef struct {
     const Expr *part; /* that it reads or writes: `element`, or something within it */
     const Scope *scope;
     const Scope *fetched_in; /* if not NULL, a wider scope that its tile is fetched for */
+    Hull *bounds;            /* if not NULL, a wider hull than its own */
     Level *level;
     bool is_late;             /* it follows one of its level's children */
     unsigned order, barriers; /* how many accesses and barriers come before it */
@@ -163,7 +170,10 @@ struct Tile {
     const Scope *stored_in; /* OUT and UPDATED: whoever gets there stores all the offsets */
     Cases stored_cases;     /* that, as boxes */
     VarVector copies;       /* on chip; a gang that needs more ports gets more than one */
-    Expr *first, *last;     /* IN: the least and the greatest subscript of the launch */
+    /* UPDATED, under guards on data. Another stream may be writing what the kernel leaves alone. */
+    bool writes_changes;
+    Var *as_fetched;    /* tells those */
+    Expr *first, *last; /* IN: the least and the greatest subscript of the launch */
 };
 
 /* An array in global memory. */

@@ -23,7 +23,7 @@ static Expr *without_data(const Design *d, Expr *guard) {
                      without_data(d, guard->binary.right));
 }
 
-static const Scope *scope_without_data(const Design *d, const Scope *scope) {
+const Scope *scope_without_data(const Design *d, const Scope *scope) {
     if (!scope)
         return NULL;
     Scope *wider = NEW(arena_of(d), Scope);

@@ -3,11 +3,6 @@
 #include "ir/query.h"
 #include "passes/hls/wide/shapes.h"
 
-typedef struct {
-    Expr *ends[2]; /* the least, then the greatest */
-    Expr *is_reached;
-} Hull;
-
 typedef VECTOR(Hull) Hulls;
 
 static bool shares_unit(const Design *d, const Dimension *one, const Dimension *other) {
@@ -68,6 +63,10 @@ static bool hull_in(Design *d, const Tile *tile, const Access *access, const Sco
 /* One for each case of the access's guards; or none. */
 static Hulls hulls_of(Design *d, const Tile *tile, const Access *access) {
     Hulls hulls = {0};
+    if (access->bounds) {
+        PUSH(arena_of(d), hulls, *access->bounds);
+        return hulls;
+    }
     FOR_EACH(const Scope, scope,
              cases_of(d, access->fetched_in ? access->fetched_in : access->scope, NULL)) {
         Hull hull;

@@ -79,8 +79,26 @@ static bool moves_every_trip(Design *d, const Scope *scope, Expr *index) {
     return true;
 }
 
+/* The member of the element that the access keeps within, or NULL. */
+static const Field *member_of(const Access *access) {
+    const Expr *part = access->part;
+    while (part != access->element && expr_operand(part, 0) != access->element)
+        part = expr_operand(part, 0);
+    return part != access->element && part->kind == EXPR_MEMBER ? part->member.field : NULL;
+}
+
+/* A cell moves its whole element. */
+static bool are_of_other_members(const Access *one, const Access *other) {
+    const Field *first = one->cell ? NULL : member_of(one);
+    const Field *second = other->cell ? NULL : member_of(other);
+    return first && second &&
+           (first->offset + first->type->size <= second->offset ||
+            second->offset + second->type->size <= first->offset);
+}
+
 bool may_read_back(Design *d, const Access *store, const Access *load) {
-    if (!may_precede(store, load) || are_in_sequence(store, load) || never_meet(d, store, load))
+    if (are_of_other_members(store, load) || !may_precede(store, load) ||
+        are_in_sequence(store, load) || never_meet(d, store, load))
         return false;
     if (has_barrier_between(store, load) || !has_same_subscript(d, store, load))
         return true;

@@ -73,6 +73,8 @@ static void assume_exact_block(Design *d) {
     const uint32_t *extent = bound->extent;
     if (!is_known && kernel->block_is_constant && kernel->launches_are_alike)
         extent = kernel->launched.extent;
+    else if (!is_known && !d->source.needs_exact_block && kernel->likely_block[0])
+        extent = kernel->likely_block;
     else if (!is_known && !d->source.needs_exact_block)
         d->obstacle = "its threads cooperate, and the shape of its block is not known";
     Expr *holds = bool_expr(&d->b, true);

@@ -115,6 +115,14 @@ static Expr *mark_clamps(Shaper *s, Expr *expr) {
     return rebuild_expr(b, expr, operands);
 }
 
+/* A pitch of 1 - n does, but not one of 16 - 2 * halo. */
+static bool seems_negative(const Affine *pitch) {
+    bool falls = pitch->terms.count;
+    FOR_ITEMS(AffineTerm, term, pitch->terms)
+        falls &= term->factor < 0 && pitch->constant <= -2 * term->factor;
+    return falls;
+}
+
 /* Takes the variable's part out of the subscript. */
 static bool take_slope(Shaper *s, Expr **index, Var *var) {
     const Design *d = s->d;
@@ -129,7 +137,7 @@ static bool take_slope(Shaper *s, Expr **index, Var *var) {
     *index = with_value(&d->b, *index, var, zero_expr(&d->b, var->type));
     if (!multiple)
         return true;
-    multiple *= unit.terms.count && unit.terms.at[0].factor < 0 ? -1 : 1;
+    multiple *= seems_negative(&unit) ? -1 : 1;
     unit.constant /= multiple;
     for (size_t i = 0; i < unit.terms.count; i++)
         unit.terms.at[i].factor /= multiple;

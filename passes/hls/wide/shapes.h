@@ -26,7 +26,12 @@ Tile *table_for(Design *d, const Port *port);
  * False if no launch would be like that. */
 bool assume_rows_apart(Design *d, const Tile *tile);
 
-/* guesses.c */
+/* guesses.c and bounds.c */
+
+/* The same scope, as if every test of data passed. */
+const Scope *scope_without_data(const Design *d, const Scope *scope);
+/* Gives a load the ends that its guards put on the parts of its subscript. */
+bool guess_ends(Design *d, Port *port, Access *load);
 
 /* Widens what is fetched for a load, if another array is read alike with no such guard: in
  * `if (mask[i]) ... in[i]`, the two are likely to be of one length. */

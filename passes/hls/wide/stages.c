@@ -234,17 +234,23 @@ static void add_transfers(const Stager *s, const Builder *b, const Var *memory, 
     }
 }
 
-static void declare_copies(const Builder *b, const Tile *tile) {
+static void declare_copies(const Builder *b, Tile *tile) {
     FOR_EACH(Var, copy, tile->copies) {
         copy->storage = STORAGE_LOCAL;
         copy->is_external = false;
         add_declare(b, copy, NULL);
     }
+    if (tile->writes_changes) {
+        tile->as_fetched = copy_var(b, tile->copies.at[0]);
+        tile->as_fetched->name =
+            arena_printf(b->module->arena, "%s_as_fetched", tile->memory->name);
+        add_declare(b, tile->as_fetched, NULL);
+    }
 }
 
 static void declare_tiles(const Stager *s, const Builder *b, bool in_place) {
     for (size_t i = 0; i < s->d->tiles.count; i++) {
-        const Tile *tile = s->d->tiles.at[i];
+        Tile *tile = s->d->tiles.at[i];
         if (!is_in_pipeline(s, tile->level) || tile->is_resident ||
             is_moved_in_place(s->d, tile) != in_place)
             continue;

@@ -66,7 +66,13 @@ static bool is_one_to_one(const Design *d, const Tile *tile) {
     return d->source.is_flat && axes == d->grid.iterators.count;
 }
 
-/* An updated tile is fetched first, so it may write back what no atomic has changed. */
+static bool is_guessed(const Tile *tile) {
+    bool found = false;
+    FOR_EACH(Access, access, tile->accesses)
+        found |= access->fetched_in != NULL;
+    return found;
+}
+
 static bool find_stored_box(Design *d, Tile *tile) {
     const Scope *scope = tile->accesses.at[0]->scope;
     for (size_t i = 1; i < tile->accesses.count; i++)
@@ -76,6 +82,8 @@ static bool find_stored_box(Design *d, Tile *tile) {
         is_covered = stores_always(arena_of(d), *scope->list, tile, at);
     for (size_t i = 0; tile->kind == TILE_UPDATED && i < tile->accesses.count; i++)
         is_covered |= tile->accesses.at[i]->scope == scope;
+    if (tile->kind == TILE_UPDATED && (tile->writes_changes = is_guessed(tile)))
+        scope = scope_without_data(d, scope);
     const Cell *cell = tile->accesses.at[0]->cell;
     if (cell && cell->is_rewritten) {
         scope = cell->load->scope;
@@ -186,7 +194,7 @@ static bool find_safe_scope(Design *d, Port *port, const Tile *tile, Access *loa
             return true;
         }
     }
-    if (guess_scope(d, port, tile, load))
+    if (guess_scope(d, port, tile, load) || (!load->cell && guess_ends(d, port, load)))
         return true;
     load->obstacle = "its guard is no range of the indices";
     return false;
@@ -280,9 +288,8 @@ static Tiles tile_plain_port(Design *d, Port *port) {
     return tiles;
 }
 
-/* Atomics on elements that follow from the indices work on chip. Their guards must be exact, since
- * another stream may be writing any element that the kernel leaves alone. */
-static Tiles tile_atomics(Design *d, const Port *port) {
+/* Atomics on elements that follow from the indices work on chip. */
+static Tiles tile_atomics(Design *d, Port *port) {
     Tiles tiles = {0};
     bool is_possible = true;
     for (size_t i = 0; i < port->accesses.count && is_possible; i++) {
@@ -290,6 +297,8 @@ static Tiles tile_atomics(Design *d, const Port *port) {
         Tile *single = access->is_volatile && has_same_subscript(d, access, port->accesses.at[0])
                            ? single_tile(d, access)
                            : NULL;
+        if (single && !has_exact_hull(d, single, access) && type_is_scalar(access->element->type))
+            access->fetched_in = scope_without_data(d, access->scope);
         is_possible = single && has_exact_hull(d, single, access);
         if (is_possible) {
             single->kind = TILE_UPDATED;
@@ -297,8 +306,10 @@ static Tiles tile_atomics(Design *d, const Port *port) {
         }
     }
     if (is_possible && tiles.count == 1 && find_stored_box(d, tiles.at[0]) &&
-        assume_rows_apart(d, tiles.at[0]))
+        assume_rows_apart(d, tiles.at[0])) {
+        port->is_guessed = tiles.at[0]->writes_changes;
         return tiles;
+    }
     for (size_t i = 0; i < port->accesses.count; i++)
         port->accesses.at[i]->obstacle = "its array has atomics or volatile accesses";
     return (Tiles){0};

@@ -122,8 +122,8 @@ static Row add_rows(const Transfer *t, const Builder *b, const char *name, Expr 
     return row;
 }
 
-static Expr *on_chip(const Transfer *t, const Row *row, size_t copy, Expr *column) {
-    Expr *element = var_expr(&row->b, t->tile->copies.at[copy]);
+static Expr *on_chip(const Transfer *t, const Row *row, Var *copy, Expr *column) {
+    Expr *element = var_expr(&row->b, copy);
     for (size_t i = t->tile->rank; --i;)
         if (full_length(&t->tile->dimensions[i]) > 1)
             element = index_expr(&row->b, element, row->at[i]);
@@ -143,10 +143,12 @@ static Expr *off_chip(const Transfer *t, Expr *subscript) {
 
 static void store_copies(const Transfer *t, const Row *row, const Builder *b, Expr *column,
                          Expr *value) {
-    if (t->tile->copies.count > 1)
+    if (t->tile->copies.count > 1 || t->tile->as_fetched)
         value = add_local(b, "element", value);
-    for (size_t i = 0; i < t->tile->copies.count; i++)
-        add_assign(b, on_chip(t, row, i, column), value);
+    FOR_EACH(Var, copy, t->tile->copies)
+        add_assign(b, on_chip(t, row, copy, column), value);
+    if (t->tile->as_fetched)
+        add_assign(b, on_chip(t, row, t->tile->as_fetched, column), value);
 }
 
 static Expr *add_word(const Transfer *t, const Builder *b) {
@@ -263,13 +265,14 @@ static void write_words(const Transfer *t, const Builder *b, Expr *words) {
     Expr *shift = in_local(&row.b, "shift",
                            plus(d, plus(d, t->skipped[0], head), times(d, row.at[0], width)));
     if (t->width == 1) {
-        add_assign(&row.b, off_chip(t, at), on_chip(t, &row, 0, shift));
+        add_assign(&row.b, off_chip(t, at), on_chip(t, &row, t->tile->copies.at[0], shift));
         return;
     }
     Expr *data = add_word(t, &row.b);
     Builder banks = add_unrolled(&row.b, "bank", 0, t->width, &bank);
     add_assign(&banks, index_expr(b, data, bank),
-               on_chip(t, &row, 0, in_local(&banks, "column", column_in_bank(t, shift, bank))));
+               on_chip(t, &row, t->tile->copies.at[0],
+                       in_local(&banks, "column", column_in_bank(t, shift, bank))));
     Builder lanes = add_unrolled(&row.b, "lane", 0, t->width, &lane);
     add_assign(&lanes, off_chip(t, plus(d, at, lane)),
                index_expr(b, data, within_word(t, plus(d, shift, lane))));
@@ -286,7 +289,22 @@ static void write_ends(const Transfer *t, const Builder *b, Expr *words) {
     Expr *column = add_local(&row.b, "column",
                              select_expr(b, is_left, row.at[0], plus(d, row.at[0], covered)));
     add_assign(&row.b, off_chip(t, add_local(&row.b, "at", plus(d, row.start, column))),
-               on_chip(t, &row, 0, plus(d, t->skipped[0], column)));
+               on_chip(t, &row, t->tile->copies.at[0], plus(d, t->skipped[0], column)));
+}
+
+static void write_changes(const Transfer *t, const Builder *b) {
+    Design *d = t->d;
+    Row row = add_rows(t, b, "element", t->count[0], full_length(t->tile->dimensions));
+    Expr *column = in_local(&row.b, "column", plus(d, t->skipped[0], row.at[0]));
+    Expr *values[2] = {add_local(&row.b, "value", on_chip(t, &row, t->tile->copies.at[0], column)),
+                       on_chip(t, &row, t->tile->as_fetched, column)};
+    Expr *bits[2];
+    for (size_t i = 0; i < 2; i++)
+        bits[i] = values[i]->type->kind == TYPE_FLOAT
+                      ? bitcast_expr(b, unsigned_like(b, values[i]->type), values[i])
+                      : values[i];
+    Builder changed = builder_under(&row.b, operation(d, bits[0], OP_NE, bits[1]));
+    add_assign(&changed, off_chip(t, plus(d, row.start, row.at[0])), values[0]);
 }
 
 static void write_case(Design *d, const Builder *b, const Tile *tile, const Scope *scope) {
@@ -308,6 +326,10 @@ static void write_case(Design *d, const Builder *b, const Tile *tile, const Scop
         t.count[i] = in_local(&reached, i ? "rows" : "columns", form_expr(d, &count));
     }
     find_start(&t, &reached);
+    if (tile->writes_changes) {
+        write_changes(&t, &reached);
+        return;
+    }
     Expr *words = count_words(&t, &reached);
     if (!expr_is_int(words, 0))
         write_words(&t, &reached, words);

@@ -97,12 +97,23 @@ static bool has_scattered_updates(const Design *d, const Port *port) {
     return loads && scatters;
 }
 
-/* The general design stays, if it has as much to offer. */
+static bool reads_back(const Port *port) {
+    FOR_EACH(Access, store, port->accesses)
+        FOR_EACH(Access, load, port->accesses)
+            if (store->is_store && !load->is_store && may_precede(store, load))
+                return true;
+    return false;
+}
+
+/* Even with no tile, single accesses are in a pipeline here, with many in flight. But the general
+ * design can keep in a register what a thread reads back. */
 static void weigh(Design *d) {
-    bool gains = d->tiles.count || d->replicas.count;
-    FOR_EACH(Port, port, d->ports)
+    bool gains = d->tiles.count || d->replicas.count, flows = d->ports.count;
+    FOR_EACH(Port, port, d->ports) {
         gains |= has_scattered_updates(d, port);
-    if (!gains)
+        flows &= !reads_back(port);
+    }
+    if (!gains && !flows)
         d->obstacle = "none of its accesses can have a tile";
 }
 
