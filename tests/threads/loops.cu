@@ -456,3 +456,9 @@ KERNEL(narrow_counter_is_reused_for_a_large_value, 8) {
     k = sum * 1000;
     MINE = (sum ^ k >> 3) + k;
 }
+KERNEL(offsets_come_through_a_pointer_into_a_table, 8) {
+    static const int offsets[3][2] = {{1, 2}, {3, 4}, {5, 6}};
+    const int *flat = offsets[0];
+    for (int k = 0; k < 6; k++)
+        MINE = MINE * 3 + ROW[flat[k]];
+}

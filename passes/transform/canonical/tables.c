@@ -48,6 +48,11 @@ static bool has_offsets(const Builder *b, Definitions *definitions, Stmt *loop,
     return false;
 }
 
+/* A value cannot stand for the element there. */
+static bool points_into_table(const Expr *expr) {
+    return expr->kind == EXPR_ADDRESS && is_table_element(expr->unary.operand);
+}
+
 static bool can_unroll(const Flow *flow, const Place *place, Counting *counting, uint64_t *trips) {
     Stmt *loop = place->stmt;
     return loop->kind == STMT_LOOP && !loop->loop.hints.unroll &&
@@ -57,7 +62,7 @@ static bool can_unroll(const Flow *flow, const Place *place, Counting *counting,
            counting->steps_only_inductions &&
            *trips * count_nodes(loop->body) <= MAX_UNROLLED_NODES && !contains_jump(loop) &&
            !contains_entry(loop) && !contains_kind(loop, STMT_DECLARE) &&
-           !contains_kind(loop, STMT_PRAGMA);
+           !contains_kind(loop, STMT_PRAGMA) && !find_stmt_expr(loop, points_into_table);
 }
 
 static StmtList unrolled(Module *module, Stmt *loop, const Counting *counting, uint64_t trips) {
