@@ -34,16 +34,24 @@ def area_of(statistics: str) -> Resources:
 
 
 def count_cells(verilog: Path, top: str) -> Resources:
-    """This takes minutes, so the count is kept beside the Verilog, under the digest of that."""
-    version = subprocess.run(["yosys", "-V"], capture_output=True, check=True).stdout
-    logic = re.sub(rb"//.*", b"", verilog.read_bytes())
-    counts = verilog.with_suffix(f".{hashlib.sha256(version + logic).hexdigest()[:16]}.cells")
+    """This is slow, so the count is kept beside the Verilog, under the digest of that.
+
+    A float operator is mapped once, however many copies there are. Nothing is then simplified
+    across its ports, which adds a little to the count. The step `check` only names the cells.
+    """
+    logic = re.sub(r"//.*", "", verilog.read_text())
+    operators = re.findall(r"^module (\w+_f(?:32|64)_\w+)", logic, re.MULTILINE)
+    steps = [
+        f"hierarchy -top {top}",
+        *(f"setattr -mod -set keep_hierarchy 1 {operator}" for operator in operators),
+        f"synth_xilinx -flatten -noiopad -noclkbuf -top {top} -run :check",
+        "setattr -mod -unset keep_hierarchy",
+        "flatten",
+    ]
+    version = subprocess.run(["yosys", "-V"], capture_output=True, check=True, text=True).stdout
+    digest = hashlib.sha256("\n".join([version, *steps, logic]).encode()).hexdigest()
+    counts = verilog.with_suffix(f".{digest[:16]}.cells")
     if not counts.exists():
-        # The step `check` only names the cells, and is slow.
-        script = (
-            f"read_verilog -sv -defer {verilog.name}; "
-            f"synth_xilinx -flatten -noiopad -noclkbuf -top {top} -run :check; "
-            f"tee -o {counts.name} stat"
-        )
-        subprocess.run(["yosys", "-qq", "-p", script], cwd=verilog.parent, check=True)
+        script = [f"read_verilog -sv -defer {verilog.name}", *steps, f"tee -o {counts.name} stat {top}"]
+        subprocess.run(["yosys", "-qq", "-p", "; ".join(script)], cwd=verilog.parent, check=True)
     return area_of(counts.read_text())

@@ -112,12 +112,12 @@ class Bench:
             log.write_text(output)
         return numbers(line_after("cycles", log.read_text()))[0]
 
-    def count(self, entry: Entry) -> Resources:
+    def count(self, entry: Entry, top: str) -> Resources:
         path = self.folder / f"{entry.kernel}.c"
         flags = ["--target", "rtl", *entry.flags, *self.flags]
         call(self.tool, entry.source, *flags, "-o", path, is_silent=True)
         try:
-            return count_cells(path.with_suffix(".v"), entry.kernel)
+            return count_cells(path.with_suffix(".v"), top)
         except subprocess.CalledProcessError as error:
             raise FailureError(f"status {error.returncode} from Yosys") from error
 
@@ -128,7 +128,7 @@ class Bench:
         capacity, estimate = report["capacity"], report["kernels"][0]
         estimated = round(estimate["estimated_cycles"]), estimate["estimated_resources"]
         cycles = estimated[0] if self.is_quick else self.simulate(name, entry, scale)
-        area = self.count(entry) if self.uses_yosys else estimated[1]
+        area = self.count(entry, estimate["name"]) if self.uses_yosys else estimated[1]
         needs = Needs(*numbers(line_after("needs", statement)))
         limit = needs.limit(report["memory_bits"], capacity["DSP"])
         fits = all(area[resource] <= capacity[resource] for resource in RESOURCES)

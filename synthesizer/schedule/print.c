@@ -84,4 +84,7 @@ void print_schedule(FILE *out, const Design *design) {
         FOR_EACH(Region, region, c->regions)
             print_region(out, c->arena, region);
     }
+    Area area = whole_area(design);
+    fprintf(out, "area: about %.0f LUTs, %.0f flip-flops, %.0f DSP blocks and %.0f BRAM18\n",
+            area.luts, area.flip_flops, area.dsps, area.brams);
 }
