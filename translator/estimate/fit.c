@@ -34,26 +34,29 @@ static double share_of(Area area, Platform platform) {
                                                    area.brams / fmax(1, (double)platform.brams)));
 }
 
-static void count_shares(Module *module, const TranslateOptions *options, Fit *fits) {
+/* The other kernels are left out of the C, or each count would parse all of them again. */
+static void count_share(Module *module, const TranslateOptions *options, const Kernel *kernel,
+                        Fit *fit) {
+    FOR_EACH(Kernel, other, module->kernels)
+        if (other != kernel)
+            other->refusal = "it is not being counted";
     module->diag = &(Diagnostics){module->arena};
     Translation translation = emit_c(module, &(TranslateOptions){options->import, options->passes});
     DesignSource source = {.path = memory_file(module->arena, translation.source),
+                           .top = map_get(&translation.names, kernel->entry),
                            .prefix = options->import.prefix};
-    for (size_t i = 0; i < module->kernels.count; i++) {
-        source.top =
-            fits[i].is_settled ? NULL : map_get(&translation.names, module->kernels.at[i]->entry);
-        const Design *design =
-            source.top ? synthesize_source(module->arena, module->diag, &source) : NULL;
-        if (design)
-            fits[i].share = share_of(whole_area(design), options->passes.platform);
-    }
+    const Design *design =
+        source.top ? synthesize_source(module->arena, module->diag, &source) : NULL;
+    if (design)
+        fit->share = share_of(whole_area(design), options->passes.platform);
 }
 
-/* Printing changes the module, so a child process does it. `fits` is shared with that. */
-static void count_in_child(Module *module, const TranslateOptions *options, Fit *fits) {
+/* Printing changes the module, so a child process does it. `fit` is shared with that. */
+static void count_in_child(Module *module, const TranslateOptions *options, const Kernel *kernel,
+                           Fit *fit) {
     pid_t child = fork_dependent();
     if (child == 0) {
-        count_shares(module, options, fits);
+        count_share(module, options, kernel, fit);
         _exit(EXIT_SUCCESS);
     }
     await_process(child);
@@ -66,12 +69,12 @@ static bool is_doubtful(const Kernel *kernel, const PassOptions *options) {
 
 /* Gives a smaller area to each kernel that is too large. False if none is. */
 static bool shrink(Module *module, const TranslateOptions *options, Fit *fits) {
-    for (size_t i = 0; i < module->kernels.count; i++)
-        fits[i].share = 0;
-    count_in_child(module, options, fits);
     bool shrinks = false;
     for (size_t i = 0; i < module->kernels.count; i++) {
         Fit *fit = &fits[i];
+        fit->share = 0;
+        if (!fit->is_settled)
+            count_in_child(module, options, module->kernels.at[i], fit);
         double fullness = module->kernels.at[i]->hls->fullness;
         /* If the passes overfilled the area, they have no smaller design. */
         fit->is_settled = fit->share <= 1 || fullness > 1;
