@@ -215,3 +215,9 @@ def test_a_fifo_that_is_read_out_of_order_fails(cudac2c, tmp_path):
     result = cosimulate(cudac2c, tmp_path, tmp_path / "reversed.c")
     assert result.last_line.startswith("FAILED"), str(result)
     assert "'queue' is read in another order" in result.stdout + result.stderr
+
+
+def test_a_schedule_ends_with_the_area(cudac2c):
+    area = succeeds(synthesize(cudac2c, "*b = (short)*a * (short)n;")).last_line
+    assert re.fullmatch(r"area: about \d+ LUTs, \d+ flip-flops, 1 DSP blocks and \d+ BRAM18", area)
+    assert " 0 DSP blocks" in succeeds(synthesize(cudac2c, "*b = *a + n;")).last_line

@@ -14,7 +14,7 @@ from harness import ROOT, assert_passed, assert_synthesizable, succeeds
 from test_hardware_benchmark import FOLDER, SOURCES, as_one_program, statuses
 
 EDGES = ROOT / "tests" / "wide"
-PROGRAMS = ["streams", "images", "loops", "blocks", "cases", "replicas"]
+PROGRAMS = ["streams", "images", "loops", "blocks", "cases", "replicas", "tables"]
 # These may keep the general design.
 IRREGULAR = {"returns_in_loop", "diagonal_totals", "shares_a_scalar", "skips"}
 # Some of its launches break an assumption on purpose.
@@ -27,6 +27,7 @@ SIMULATED = {
     "blocks": ["column_totals", "compacts"],
     "cases": ["frame", "two_rows_back"],
     "replicas": ["bins_on_both_sides", "counts_what_it_looks_up"],
+    "tables": ["weighs", "takes_a_column"],
 }
 STALLING = {"CUDAC2C_RANDOM_STALLS": "7"}
 
@@ -136,6 +137,10 @@ NEAR_THEIR_LIMITS = {
         "short_table": ("--grid=4700", "--arg=n=300001"),
         "mixes": ("--grid=80", "--arg=n=5000", "--arg=length=64"),
     },
+    "tables": {
+        "transforms_blocks": ("--grid=1600",),
+        "filters": ("--grid=1600", "--arg=n=100001"),
+    },
 }
 
 
@@ -173,3 +178,9 @@ def test_nothing_is_written_back_that_the_kernel_does_not_touch(cudac2c, tmp_pat
     before_stores = re.findall(r"(.*)\n\s*counts\[.*\] = ", text)
     assert before_stores
     assert all(re.search(r"if \(.* != .*counts_as_fetched", line) for line in before_stores)
+
+
+def test_a_column_is_fetched_without_a_wait_for_each_row(cudac2c):
+    launch = ["--kernel=takes_a_column", "--grid=100", "--arg=w=640", "--arg=h=6400"]
+    report = json.loads(succeeds(cudac2c("report", EDGES / "tables.cu", "--json", *launch)).stdout)
+    assert report["kernels"][0]["estimated_cycles"] < 2 * 6400

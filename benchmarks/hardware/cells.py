@@ -52,6 +52,10 @@ def count_cells(verilog: Path, top: str) -> Resources:
     digest = hashlib.sha256("\n".join([version, *steps, logic]).encode()).hexdigest()
     counts = verilog.with_suffix(f".{digest[:16]}.cells")
     if not counts.exists():
-        script = [f"read_verilog -sv -defer {verilog.name}", *steps, f"tee -o {counts.name} stat {top}"]
+        script = [
+            f"read_verilog -sv -defer {verilog.name}",
+            *steps,
+            f"tee -o {counts.name} stat {top}",
+        ]
         subprocess.run(["yosys", "-qq", "-p", "; ".join(script)], cwd=verilog.parent, check=True)
     return area_of(counts.read_text())

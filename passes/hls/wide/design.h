@@ -196,6 +196,7 @@ typedef enum {
     WAY_ROLLS_TREES = 1 << 2,
     WAY_SPLITS_SHUFFLES = 1 << 3,
     WAY_GROUPS_NEIGHBOURS = 1 << 4,
+    WAY_DELINEARIZES = 1 << 5,
 } Way;
 
 typedef struct {
@@ -243,10 +244,11 @@ static inline Arena *arena_of(const Design *d) {
 
 /* The steps, in order. Those that may give up set `obstacle`. */
 
-/* prepare.c, trees.c, warps.c and groups.c: the grid's iterators, and a body with no helper's loop
- * and no loop of a tree. */
+/* prepare.c, trees.c, delinearize.c, warps.c and groups.c: the grid's iterators, and a body with no
+ * helper's loop and no loop of a tree. */
 void prepare_body(Design *d);
 void expand_trees(Design *d);
+void delinearize_shared_arrays(Design *d);
 bool split_warps(Design *d);
 void simplify_warp_indices(Design *d);
 void group_neighbours(Design *d);

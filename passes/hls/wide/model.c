@@ -110,8 +110,9 @@ unsigned widest_word(const Design *d, const Port *port) {
         if (d->tiles.at[i]->memory == port->memory &&
             full_length(d->tiles.at[i]->dimensions) > longest)
             longest = full_length(d->tiles.at[i]->dimensions);
-    /* Vitis widens only ports of C's own types. */
-    while (type_is_scalar(port->memory->type->element) && 2 * width <= longest &&
+    /* Vitis widens only ports of C's own types. A `__device__` array need not be aligned for it. */
+    const Type *type = port->memory->type;
+    while (type->kind == TYPE_POINTER && type_is_scalar(type->element) && 2 * width <= longest &&
            width < MOST_ELEMENTS && 16 * width * size <= d->options->platform.memory_bits)
         width *= 2;
     return (unsigned)width;

@@ -189,6 +189,7 @@ void prepare_body(Design *d) {
     expand_calls(module, d->function, hides_loop_or_access, module->arena);
     flatten_scopes(module, body);
     expand_trees(d);
+    delinearize_shared_arrays(d);
     add_grid_iterators(d);
     absorb_outer_guards(d);
     group_neighbours(d);

@@ -9,16 +9,18 @@ typedef VECTOR(Tile *) Tiles;
 
 static const char *const IN_ORDER = "it must keep its order with a store to the same array";
 
+/* Of a pointer, or of a `__device__` array. */
 static bool has_plain_elements(const Type *pointer) {
-    return pointer->kind == TYPE_POINTER && pointer->element->size <= MAX_ELEMENT_BYTES &&
-           pointer->element->kind != TYPE_BOOL && pointer->element->kind != TYPE_ARRAY &&
-           !type_is_empty(pointer->element);
+    const Type *element = pointer->element;
+    return element && element->size <= MAX_ELEMENT_BYTES && element->kind != TYPE_BOOL &&
+           element->kind != TYPE_ARRAY && !type_is_empty(element);
 }
 
 static Tile *single_tile(Design *d, Access *access) {
     const Type *pointer = access->memory->type;
     Tile *tile = NULL;
-    if (!has_plain_elements(pointer))
+    if (!has_plain_elements(pointer) ||
+        (pointer->kind == TYPE_ARRAY && (access->is_store || access->is_volatile)))
         access->obstacle = "its type has no tiles";
     else if (access->is_partial && !access->cell)
         access->obstacle = "it stores only a member of its element";

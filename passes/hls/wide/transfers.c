@@ -87,8 +87,9 @@ static Expr *if_rows_agree(const Transfer *t, Expr *aligned, Expr *worst) {
 static Expr *add_counter(Builder *b, const char *loop_name, const char *name, Expr *end,
                          uint64_t most, Stmt **loop) {
     Var *counter = new_var(b, name, end->type, STORAGE_LOCAL);
-    /* The limit is cut to the bits that it needs, so that the tool makes the counter as narrow. */
-    uint64_t mask = ((uint64_t)2 << (63 - __builtin_clzll(most))) - 1;
+    /* The limit is cut to the bits that it needs, so that the tool makes the counter as narrow.
+     * With only one bit, the loop would become a branch, and its nest would not be flattened. */
+    uint64_t mask = ((uint64_t)2 << (63 - __builtin_clzll(most | 2))) - 1;
     *loop = add_counted_loop(b, loop_name, counter,
                              binary_expr(b, OP_AND, end, i32_expr(b, (int32_t)mask)), 1);
     (*loop)->loop.hints.max_trips = most;

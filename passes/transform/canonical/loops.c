@@ -46,9 +46,11 @@ static bool is_entered_or_left_by_jump(const Flow *flow, const Place *loop) {
 
 static bool is_worth_tiling(Arena *arena, Stmt *loop, const Counting *counting, bool is_plain) {
     Usages usages = stmt_usages(arena, loop);
+    /* Shared memory gets no tile, but its banks follow from its subscripts too. */
     bool reaches_memory = false;
     FOR_EACH(Usage, usage, usages.all)
-        reaches_memory |= memory_uses(usage) != 0;
+        reaches_memory |= memory_uses(usage) ||
+                          (usage->var->storage == STORAGE_SHARED && counting->inductions.count > 1);
     bool is_unit = expr_is_int(counting->stride, 1) || expr_is_int(counting->stride, -1);
     bool is_ready = is_plain && counting->inductions.count == 1 && counting->test <= OP_LE &&
                     !counting->counts_down;
