@@ -27,7 +27,7 @@ SIMULATED = {
     "blocks": ["column_totals", "compacts"],
     "cases": ["frame", "two_rows_back"],
     "replicas": ["bins_on_both_sides", "counts_what_it_looks_up"],
-    "tables": ["weighs", "takes_a_column"],
+    "tables": ["weighs", "takes_a_column", "updates_either"],
 }
 STALLING = {"CUDAC2C_RANDOM_STALLS": "7"}
 
@@ -180,7 +180,15 @@ def test_nothing_is_written_back_that_the_kernel_does_not_touch(cudac2c, tmp_pat
     assert all(re.search(r"if \(.* != .*counts_as_fetched", line) for line in before_stores)
 
 
-def test_a_column_is_fetched_without_a_wait_for_each_row(cudac2c):
-    launch = ["--kernel=takes_a_column", "--grid=100", "--arg=w=640", "--arg=h=6400"]
+@pytest.mark.parametrize(
+    ("kernel", "sizes", "accesses"),
+    [
+        ("takes_a_column", ["w=640", "h=6400"], 6400),
+        ("finds_first", ["n=6400", "m=50"], 6400 * 50),
+        ("updates_either", ["n=6400", "w=9"], 6400 * 2),
+    ],
+)
+def test_single_accesses_do_not_wait_for_each_other(cudac2c, kernel, sizes, accesses):
+    launch = ["--kernel", kernel, "--grid=100", *(f"--arg={size}" for size in sizes)]
     report = json.loads(succeeds(cudac2c("report", EDGES / "tables.cu", "--json", *launch)).stdout)
-    assert report["kernels"][0]["estimated_cycles"] < 2 * 6400
+    assert report["kernels"][0]["estimated_cycles"] < 2 * accesses

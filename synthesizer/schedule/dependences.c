@@ -36,9 +36,16 @@ static bool is_hazard(const Node *from, const Node *to) {
            (from->bus ? first_writes != second_writes : first_writes || second_writes);
 }
 
+/* Single accesses off chip, in the two arms of a branch. A burst's handshakes span many trips. */
+static bool never_share_a_trip(const Node *from, const Node *to) {
+    return from->bus && from->request && is_value(operand(from->request, 2), 1) &&
+           is_value(operand(to, 2), 1) && excludes(predicate_of(from), predicate_of(to));
+}
+
 static void order_pair(Finder *f, Node *from, Node *to, bool is_earlier) {
     if (!is_hazard(from, to))
         return;
+    is_earlier = is_earlier && !never_share_a_trip(from, to);
     uint64_t distance = FAR;
     FOR_EACH(Access, a, from->accesses) {
         FOR_EACH(Access, b, to->accesses) {

@@ -1,4 +1,4 @@
-// Flat shared arrays with rows, __device__ arrays, and tiles of one column.
+// Flat shared arrays with rows, __device__ arrays, tiles of one column, and look-ups under guards.
 #include "data.h"
 
 // The subscripts run in variables of their own.
@@ -68,6 +68,26 @@ __global__ void sets_a_column(const int *in, int *out, int w, int h) {
         out[y * w] = in[y];
 }
 
+__global__ void finds_first(const int *table, const int *keys, int *out, int n, int m) {
+    int i = GLOBAL_X, found = -1;
+    if (i >= n)
+        return;
+    for (int k = 0; k < m; k++)
+        if (found < 0 && table[k] >= keys[i])
+            found = k;
+    out[i] = found;
+}
+__global__ void updates_either(const int *in, int *rows, int n, int w) {
+    int i = GLOBAL_X;
+    if (i >= n)
+        return;
+    int value = in[i];
+    if (value & 1)
+        rows[i * w] += value;
+    else
+        rows[i * w + value % w] -= 3;
+}
+
 int main() {
     for (int n : {0, 1, 31, 69, 257, 2101}) {
         int grid = blocks(n, 64), w = 1 + n % 7;
@@ -78,6 +98,8 @@ int main() {
         weighs<<<grid, 64>>>(Ints(n), n);
         takes_a_column<<<grid, 64>>>(Ints(w * n), Ints(n), w, n);
         sets_a_column<<<grid, 64>>>(Ints(n), Ints(w * n), w, n);
+        finds_first<<<grid, 64>>>(Ints(w), Ints(n), Ints(n), n, w);
+        updates_either<<<grid, 64>>>(Ints(n), Ints(w * n), n, w);
     }
     return cudaDeviceSynchronize();
 }

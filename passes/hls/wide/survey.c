@@ -10,6 +10,7 @@
 #include <math.h>
 
 enum { MAX_DEPTH = 8, UNKNOWN_TRIPS = 4, SHARED_LUTS = 150, DSP_BITS = 18, DSP_WIDE_BITS = 25 };
+enum { HANDSHAKE_CYCLES = 4 }; /* of a request and of its answer */
 
 /* Of a value. `carried` is the time since a slot that the phase updates was read, or negative. */
 typedef struct {
@@ -105,7 +106,9 @@ static Timing time_load(Surveyor *s, Expr *lvalue) {
     const Timing *own = map_get(&s->timings, root);
     if (is_off_chip(root)) {
         s->phase->reads += copies_of(s, timing.axes);
-        return after(timing, s->d->options->platform.memory_latency + 8);
+        /* Unlike a load on chip, it waits for its guards. */
+        Timing guards = after((Timing){0, s->control.ready, s->control.carried}, HANDSHAKE_CYCLES);
+        return after(later_of(timing, guards), s->d->options->platform.memory_latency + 8);
     }
     if (own)
         return later_of(timing, *own);
@@ -124,9 +127,13 @@ static Timing time_load(Surveyor *s, Expr *lvalue) {
 static Timing time_expr(Surveyor *s, Expr *expr) {
     if (expr_is_lvalue(expr))
         return time_load(s, expr);
-    Timing timing = AT_START;
-    for (size_t i = 0, count = expr_operand_count(expr); i < count; i++)
+    Timing timing = AT_START, control = s->control;
+    for (size_t i = 0, count = expr_operand_count(expr); i < count; i++) {
         timing = later_of(timing, time_expr(s, expr_operand(expr, i)));
+        if (i == 0 && expr_short_circuits(expr))
+            s->control = later_of(control, timing);
+    }
+    s->control = control;
     Cost cost = narrowed_cost(s, expr);
     add_cost(s, cost, timing.axes);
     return after(timing, cost.delay);
