@@ -39,6 +39,10 @@ Module *module_create(Arena *arena, Diagnostics *diag, const char *source) {
     Type *i32 = scalar_type(&b, SCALAR_I32);
     module->launch.num_cores = new_var(&b, "num_cores", i32, STORAGE_PARAMETER);
     module->launch.core_id = new_var(&b, "core_id", i32, STORAGE_PARAMETER);
+    module->launch.part = new_var(&b, "part", scalar_type(&b, SCALAR_U16), STORAGE_PARAMETER);
+    module->launch.parts = new_var(&b, "parts", module->launch.part->type, STORAGE_PARAMETER);
+    module->launch.part->binding = int_expr(&b, module->launch.part->type, 0);
+    module->launch.parts->binding = int_expr(&b, module->launch.part->type, 1);
     return module;
 }
 

@@ -22,6 +22,9 @@ typedef enum {
     REGION_DESCRIPTOR, /* a Cudac2cTexture */
 } Cudac2cRegionKind;
 
+/* Where a region's bytes are up to date, in a program whose device has memory of its own. */
+typedef enum { ON_HOST, ON_BOTH, ON_DEVICE } Residence;
+
 /* Memory that a kernel may use. Regions do not overlap, and all but registered ones and managed
  * variables are 256-byte aligned. */
 typedef struct {
@@ -33,6 +36,7 @@ typedef struct {
     void *block;                 /* to free with it; NULL if the program owns the memory */
     int device;                  /* whose reset frees it */
     bool is_doomed;              /* a stream is going to free it */
+ Residence residence;
 } Cudac2cRegion;
 
 /* All regions in address order. Valid while the lock is held and nothing is allocated or freed. */

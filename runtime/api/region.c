@@ -216,3 +216,7 @@ bool cudac2c_doom_region(const void *base) {
     regions[region - regions].is_doomed = true;
     return true;
 }
+
+void cudac2c_set_residence(const Cudac2cRegion *region, Residence residence) {
+    regions[region - regions].residence = residence;
+}

@@ -27,6 +27,9 @@ void cudac2c_release_device_regions(void);
  * it is marked already. */
 bool cudac2c_doom_region(const void *base);
 
+/* `region` is in the table. */
+void cudac2c_set_residence(const Cudac2cRegion *region, Residence residence);
+
 enum cudaMemoryType cudac2c_memory_type(const void *pointer);
 /* How many bytes of its region lie at and after `address`; 0 if it is in none. */
 size_t cudac2c_bytes_from(const void *address);

@@ -1,6 +1,7 @@
 /* The calls that clang's host code makes as a program starts. */
 #include "runtime/api/registry.h"
 
+#include "runtime/api/accelerator.h"
 #include "runtime/api/call.h"
 #include "runtime/api/region.h"
 #include "runtime/api/texture.h"
@@ -37,8 +38,7 @@ static Binary *add_binary(const Cudac2cUnit *unit) {
 }
 
 void cudac2c_register_unit(const Cudac2cUnit *unit) {
-    cudac2c_lock();
-    add_binary(unit);
+    cudac2c_lock(); unit = &cudac2c_accelerator ? cudac2c_accelerator.adopt(unit) : unit; add_binary(unit);
     cudac2c_add_devices(unit);
     cudac2c_unlock();
 }

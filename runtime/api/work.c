@@ -1,6 +1,7 @@
 /* Work as the pool's tasks. */
 #include "runtime/api/work.h"
 
+#include "runtime/api/accelerator.h"
 #include "runtime/api/call.h"
 #include "runtime/api/registry.h"
 #include "runtime/cpu/execute.h"
@@ -42,6 +43,31 @@ static bool run_launch(WorkTask *own) {
     return true;
 }
 
+/* From its first byte to its last. */
+static size_t span_of(Box box, struct cudaExtent extent) {
+    if (!extent.width || !extent.height || !extent.depth)
+        return 0;
+    return (extent.depth - 1) * box.slice_pitch + (extent.height - 1) * box.row_pitch + extent.width;
+}
+
+/* A device's memory moves in whole spans, so the gaps in one that is written are fetched first. */
+static cudaError_t move_bytes(const Work *work) {
+    bool copies = work->kind == WORK_COPY;
+    const Accelerator *device = &cudac2c_accelerator;
+    Box to = copies ? work->copy.to : work->fill.to;
+    struct cudaExtent extent = copies ? work->copy.extent : work->fill.extent;
+    size_t span = span_of(to, extent);
+    if (device && copies)
+        TRY(device->before_reading(work->copy.from.start, span_of(work->copy.from, extent)));
+    if (device && span != extent.width * extent.height * extent.depth)
+        TRY(device->before_reading(to.start, span));
+    if (copies)
+        cudac2c_do_copy(&work->copy);
+    else
+        cudac2c_do_fill(&work->fill);
+    return device ? device->after_writing(to.start, span) : cudaSuccess;
+}
+
 static bool run_work(Task *task) {
     WorkTask *own = (WorkTask *)task;
     const Work *work = &own->work;
@@ -53,12 +79,7 @@ static bool run_work(Task *task) {
     case WORK_GRAPH_ALLOCATE:
     case WORK_GRAPH_FREE:
         break;
-    case WORK_COPY:
-        cudac2c_do_copy(&work->copy);
-        break;
-    case WORK_FILL:
-        cudac2c_do_fill(&work->fill);
-        break;
+    case WORK_COPY: case WORK_FILL: note_outcome(own, move_bytes(work)); break;
     case WORK_LAUNCH:
         return run_launch(own);
     case WORK_HOST:

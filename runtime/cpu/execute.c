@@ -1,6 +1,7 @@
 /* Runs a grid on the pool, and turns a kernel's assertion or crash into CUDA's error for it. */
 #include "runtime/cpu/execute.h"
 
+#include "runtime/api/accelerator.h"
 #include "runtime/api/call.h"
 #include "runtime/cpu/thread.h"
 
@@ -294,7 +295,7 @@ static bool run_nested_grid(Task *task) {
     return cudac2c_run_grid(&((NestedGrid *)task)->grid, task);
 }
 
-cudaError_t cudac2c_run_kernel(const Cudac2cModule *module, const Cudac2cKernel *kernel,
+static cudaError_t run_here(const Cudac2cModule *module, const Cudac2cKernel *kernel,
                                const Cudac2cLaunch *launch) {
     TRY(cudac2c_check_runnable(module, kernel, launch));
     NestedGrid *nested = cudac2c_new_task(
@@ -308,4 +309,10 @@ cudaError_t cudac2c_run_kernel(const Cudac2cModule *module, const Cudac2cKernel 
     cudaError_t error = (cudaError_t)nested->grid.error;
     cudac2c_drop_task(&nested->task);
     return error;
+}
+
+cudaError_t cudac2c_run_kernel(const Cudac2cModule *module, const Cudac2cKernel *kernel,
+                               const Cudac2cLaunch *launch) {
+    return &cudac2c_accelerator ? cudac2c_accelerator.run(module, kernel, launch, run_here)
+                                : run_here(module, kernel, launch);
 }

@@ -16,17 +16,24 @@ static void note_failure(const char *message) {
         cudac2c_record_failure("%s", message);
 }
 
-int cudac2c_rtl_launch(Cudac2cDesign *design, const void *const *arguments) {
-    static const cudaError_t ERRORS[] = {[FAILURE_ADDRESS] = cudaErrorIllegalAddress,
+int cudac2c_rtl_error(Failure failure) { static const cudaError_t ERRORS[] = {[FAILURE_ADDRESS] = cudaErrorIllegalAddress,
                                          [FAILURE_ALIGNMENT] = cudaErrorMisalignedAddress,
                                          [FAILURE_PROTOCOL] = cudaErrorLaunchFailure,
                                          [FAILURE_ASSERTION] = cudaErrorAssert,
                                          [FAILURE_FAULT] = cudaErrorLaunchFailure,
                                          [FAILURE_ENDLESS] = cudaErrorLaunchTimeout};
-    /* Unless a verdict is to follow, standard output is the program's alone. */
-    Host host = {find_allocated, cudac2c_note_progress, note_failure,
-                 cudac2c_note_progress ? stdout : stderr, "launch"};
+    return (int)ERRORS[failure];
+}
+
+/* Unless a verdict is to follow, standard output is the program's alone. */
+Host cudac2c_rtl_cuda_host(void) {
+    return (Host){find_allocated, cudac2c_note_progress, note_failure,
+                  cudac2c_note_progress ? stdout : stderr, "launch"};
+}
+
+int cudac2c_rtl_launch(Cudac2cDesign *design, const void *const *arguments) {
+    Host host = cudac2c_rtl_cuda_host();
     int status = 0;
     Failure failure = cudac2c_rtl_run(design, &host, arguments, &status);
-    return failure ? (int)ERRORS[failure] : status;
+    return failure ? cudac2c_rtl_error(failure) : status;
 }

@@ -48,6 +48,7 @@ typedef struct {
 
 struct Memory {
     Simulation *sim;
+    size_t count;
     const Cudac2cMaster *masters;
     Cudac2cMasterInputs *in;
     const Cudac2cMasterOutputs *out;
@@ -55,14 +56,18 @@ struct Memory {
     Port ports[];
 };
 
-Memory *cudac2c_rtl_new_memory(Simulation *sim) {
-    size_t bytes = sizeof(Memory) + sim->design->master_count * sizeof(Port);
-    Memory *memory = cudac2c_rtl_allocate(bytes);
-    memory->sim = sim;
-    memory->masters = sim->design->masters;
-    memory->in = (Cudac2cMasterInputs *)(sim->circuit.inputs + 1);
-    memory->out = (const Cudac2cMasterOutputs *)(sim->circuit.outputs + 1);
-    return memory;
+Memory **cudac2c_rtl_new_memories(Simulation *sim) {
+    size_t masters = sim->design->master_count, each = sim->design->has_own_channels ? 1 : masters;
+    Memory **memories = (Memory **)cudac2c_rtl_allocate((masters + 1) * sizeof(Memory *));
+    for (size_t first = 0; first < masters; first += each) {
+        Memory *memory = memories[first / each] = cudac2c_rtl_allocate(sizeof(Memory) + each * sizeof(Port));
+        memory->sim = sim;
+        memory->count = each;
+        memory->masters = sim->design->masters + first;
+        memory->in = (Cudac2cMasterInputs *)(sim->circuit.inputs + 1) + first;
+        memory->out = (const Cudac2cMasterOutputs *)(sim->circuit.outputs + 1) + first;
+    }
+    return memories;
 }
 
 static void violate(Memory *memory, size_t master, const char *channel, const char *rule) {
@@ -178,7 +183,7 @@ static void watch_address(Memory *memory, size_t master, bool is_write, bool is_
 /* The masters take turns. */
 static void serve_addresses(Memory *memory, bool is_write) {
     Direction *direction = is_write ? &memory->writes : &memory->reads;
-    size_t count = memory->sim->design->master_count;
+    size_t count = memory->count;
     bool has_room = direction->accepted - direction->answered < MAX_IN_FLIGHT;
     for (size_t i = 0, master = direction->turn; i < count; i++) {
         AddressChannel *channel = &memory->ports[master].address[is_write];
@@ -282,7 +287,7 @@ static bool is_same_beat(const Cudac2cWritePins *a, const Cudac2cWritePins *b, s
 
 static void serve_write_data(Memory *memory) {
     Direction *writes = &memory->writes;
-    for (size_t master = 0; master < memory->sim->design->master_count; master++) {
+    for (size_t master = 0; master < memory->count; master++) {
         const Cudac2cWritePins *pins = &memory->out[master].W;
         Cudac2cWritePins *refused = &memory->ports[master].refused;
         if (refused->VALID && !is_same_beat(pins, refused, memory->masters[master].bus_bytes))
@@ -319,8 +324,6 @@ static void serve_responses(Memory *memory) {
 }
 
 void cudac2c_rtl_serve(Memory *memory) {
-    if (memory->sim->design->master_count == 0)
-        return;
     serve_addresses(memory, false);
     serve_addresses(memory, true);
     serve_read_data(memory);
@@ -328,7 +331,7 @@ void cudac2c_rtl_serve(Memory *memory) {
     serve_responses(memory);
 }
 
-bool cudac2c_rtl_find_unanswered(Memory *memory, const char **master, const char **awaited) {
+static bool find_unanswered(Memory *memory, const char **master, const char **awaited) {
     Direction *reads = &memory->reads, *writes = &memory->writes;
     const Burst *burst = NULL;
     if (reads->answered < reads->accepted) {
@@ -345,8 +348,16 @@ bool cudac2c_rtl_find_unanswered(Memory *memory, const char **master, const char
     return burst;
 }
 
-void cudac2c_rtl_take_traffic(Memory *memory, size_t master, Traffic *reads, Traffic *writes) {
-    AddressChannel *channels = memory->ports[master].address;
+bool cudac2c_rtl_find_unanswered(const Simulation *sim, const char **master, const char **awaited) {
+    for (Memory **memory = sim->memories; *memory; memory++)
+        if (find_unanswered(*memory, master, awaited))
+            return true;
+    return false;
+}
+
+void cudac2c_rtl_take_traffic(const Simulation *sim, size_t master, Traffic *reads, Traffic *writes) {
+    size_t each = sim->memories[0]->count;
+    AddressChannel *channels = sim->memories[master / each]->ports[master % each].address;
     *reads = channels[false].traffic;
     *writes = channels[true].traffic;
     channels[false].traffic = channels[true].traffic = (Traffic){0};

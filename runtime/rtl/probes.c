@@ -18,7 +18,7 @@ static bool is_high(const Simulation *sim, size_t probe) {
     return sim->probes[probe / WORD_BITS] >> probe % WORD_BITS & 1;
 }
 
-static uint64_t cycles_high(const Simulation *sim, size_t probe) {
+uint64_t cudac2c_rtl_cycles_high(const Simulation *sim, size_t probe) {
     return sim->probe_cycles[probe] + (is_high(sim, probe) ? sim->cycle : 0);
 }
 
@@ -85,14 +85,14 @@ static double percent(uint64_t part, uint64_t whole) {
 void cudac2c_rtl_print_tasks(const Simulation *sim, uint64_t cycles) {
     const Cudac2cProbe *probes = sim->design->probes;
     for (size_t task = 0; task < sim->design->probe_count; task++) {
-        if (probes[task].kind != CUDAC2C_PROBE_BUSY || cycles_high(sim, task) == 0)
+        if (probes[task].kind != CUDAC2C_PROBE_BUSY || cudac2c_rtl_cycles_high(sim, task) == 0)
             continue;
         fprintf(sim->host->report, "  task %s: active for %" PRIu64 " (%.0f%%)\n",
-                probes[task].task, cycles_high(sim, task), percent(cycles_high(sim, task), cycles));
+                probes[task].task, cudac2c_rtl_cycles_high(sim, task), percent(cudac2c_rtl_cycles_high(sim, task), cycles));
         for (size_t i = 0; i < sim->design->probe_count; i++)
-            if (is_wait_of(&probes[i], &probes[task]) && cycles_high(sim, i) > 0)
+            if (is_wait_of(&probes[i], &probes[task]) && cudac2c_rtl_cycles_high(sim, i) > 0)
                 fprintf(sim->host->report, "    stalled for %" PRIu64 " (%.0f%%) on %s (%s)\n",
-                        cycles_high(sim, i), percent(cycles_high(sim, i), cycles), probes[i].reason,
+                        cudac2c_rtl_cycles_high(sim, i), percent(cudac2c_rtl_cycles_high(sim, i), cycles), probes[i].reason,
                         probes[i].where);
     }
 }

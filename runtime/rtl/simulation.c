@@ -54,12 +54,12 @@ void cudac2c_rtl_tick(Simulation *sim) {
             const char *master, *awaited;
             sim->interrupted = sim->cycle;
             sim->is_running = false;
-            if (cudac2c_rtl_find_unanswered(sim->memory, &master, &awaited))
+            if (cudac2c_rtl_find_unanswered(sim, &master, &awaited))
                 cudac2c_rtl_fail(sim, FAILURE_PROTOCOL, "the design is done, but port %s %s",
                                  master, awaited);
         }
     }
-    cudac2c_rtl_serve(sim->memory);
+    for (Memory **memory = sim->memories; *memory; memory++) cudac2c_rtl_serve(*memory);
     cudac2c_rtl_clock(sim->clock);
     sim->cycle++;
 }
@@ -77,12 +77,12 @@ static char *name_waveform(const Simulation *sim) {
     return length < 0 ? NULL : name;
 }
 
-static void power_on(Simulation *sim) {
+void cudac2c_rtl_power_on(Simulation *sim) {
     char *waveform = name_waveform(sim);
     sim->circuit = sim->design->model->create(STATE_SEED, waveform);
     free(waveform);
     sim->clock = cudac2c_rtl_new_clock(sim);
-    sim->memory = cudac2c_rtl_new_memory(sim);
+    sim->memories = cudac2c_rtl_new_memories(sim);
     cudac2c_rtl_reset(sim);
     cudac2c_rtl_write(sim, GLOBAL_INTERRUPT, 1);
     cudac2c_rtl_write(sim, INTERRUPT_ENABLE, INTERRUPT_ON_DONE);
@@ -91,8 +91,7 @@ static void power_on(Simulation *sim) {
 static void power_off(Simulation *sim) {
     sim->design->model->destroy(sim->circuit.instance);
     free(sim->clock);
-    free(sim->memory);
-    sim->memory = NULL;
+    for (Memory **memory = sim->memories; *memory; memory++) free(*memory); free((void *)sim->memories); sim->memories = NULL;
     sim->is_running = false;
 }
 
@@ -152,7 +151,7 @@ static bool repeats_itself(const Simulation *sim, Watchdog *dog) {
 static void stop_endless(Simulation *sim, const char *cause, uint64_t cycles, const char *remedy) {
     const char *master, *awaited;
     char *tasks = cudac2c_rtl_describe_tasks(sim), port[256] = "";
-    if (cudac2c_rtl_find_unanswered(sim->memory, &master, &awaited))
+    if (cudac2c_rtl_find_unanswered(sim, &master, &awaited))
         snprintf(port, sizeof(port), "; port %s %s", master, awaited);
     cudac2c_rtl_fail(sim, FAILURE_ENDLESS, "%s %" PRIu64 " cycles%s%s%s", cause, cycles, remedy,
                      tasks ? tasks : "", port);
@@ -178,8 +177,7 @@ static void check_progress(Simulation *sim, Watchdog *dog) {
             cycles);
 }
 
-/* Gives the cycles from the start to the interrupt. */
-static uint64_t run_to_end(Simulation *sim) {
+uint64_t cudac2c_rtl_run_to_end(Simulation *sim) {
     cudac2c_rtl_begin_probes(sim);
     cudac2c_rtl_send(sim, CONTROL, CONTROL_START);
     Watchdog dog = {.start = sim->cycle, .noted = time(NULL)};
@@ -193,9 +191,6 @@ static uint64_t run_to_end(Simulation *sim) {
         cudac2c_rtl_tick(sim);
     }
     free(dog.state);
-    if (!(cudac2c_rtl_read(sim, CONTROL) & CONTROL_DONE))
-        cudac2c_rtl_fail(sim, FAILURE_PROTOCOL, "the design interrupts, but is not done");
-    cudac2c_rtl_write(sim, INTERRUPT_STATUS, INTERRUPT_ON_DONE);
     return sim->interrupted - dog.start;
 }
 
@@ -217,7 +212,7 @@ static void print_report(Simulation *sim, uint64_t cycles) {
     uint64_t bytes = 0, burst_bytes = 0;
     for (size_t i = 0; is_full && i < sim->design->master_count; i++) {
         Traffic reads, writes;
-        cudac2c_rtl_take_traffic(sim->memory, i, &reads, &writes);
+        cudac2c_rtl_take_traffic(sim, i, &reads, &writes);
         print_traffic(sim, i, "reads", reads);
         print_traffic(sim, i, "writes", writes);
         bytes += reads.bytes + writes.bytes;
@@ -251,11 +246,14 @@ static Failure simulate(Simulation *sim, const void *const *arguments, void *res
     const Cudac2cDesign *design = sim->design;
     sim->failure = FAILURE_NONE;
     sim->calls++;
-    if (!sim->memory)
-        power_on(sim);
+    if (!sim->memories)
+        cudac2c_rtl_power_on(sim);
     for (size_t i = 0; i < design->argument_count; i++)
         write_argument(sim, &design->arguments[i], arguments[i]);
-    uint64_t cycles = run_to_end(sim);
+    uint64_t cycles = cudac2c_rtl_run_to_end(sim);
+if (!(cudac2c_rtl_read(sim, CONTROL) & CONTROL_DONE))
+        cudac2c_rtl_fail(sim, FAILURE_PROTOCOL, "the design interrupts, but is not done");
+    cudac2c_rtl_write(sim, INTERRUPT_STATUS, INTERRUPT_ON_DONE);
     read_result(sim, result);
     design->model->flush(sim->circuit.instance);
     write_journal(sim, cycles);
@@ -271,10 +269,7 @@ static Failure simulate(Simulation *sim, const void *const *arguments, void *res
     return sim->failure;
 }
 
-Failure cudac2c_rtl_run(Cudac2cDesign *design, const Host *host, const void *const *arguments,
-                        void *result) {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    pthread_mutex_lock(&lock);
+Simulation *cudac2c_rtl_simulation_of(Cudac2cDesign *design, const Host *host) {
     if (!design->simulation) {
         Settings settings = cudac2c_rtl_settings(design);
         design->simulation = cudac2c_rtl_allocate(sizeof(Simulation));
@@ -282,7 +277,14 @@ Failure cudac2c_rtl_run(Cudac2cDesign *design, const Host *host, const void *con
         design->simulation->random = settings.stall_seed;
     }
     design->simulation->host = host;
-    Failure failure = simulate(design->simulation, arguments, result);
+    return design->simulation;
+}
+
+Failure cudac2c_rtl_run(Cudac2cDesign *design, const Host *host, const void *const *arguments,
+                        void *result) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    Failure failure = simulate(cudac2c_rtl_simulation_of(design, host), arguments, result);
     pthread_mutex_unlock(&lock);
     return failure;
 }

@@ -50,8 +50,8 @@ typedef struct Cudac2cSimulation {
     Settings settings;
     Cudac2cCircuit circuit;
     Clock *clock;
-    Memory *memory;
-    uint64_t cycle, random;
+    Memory **memories; /* NULL until it is powered on; the last is NULL */
+ uint64_t cycle, random;
     uint64_t last_transfer, last_write; /* cycles */
     uint64_t interrupted;               /* the cycle in which this call's interrupt rose, or 0 */
     uint64_t calls;
@@ -64,6 +64,10 @@ typedef struct Cudac2cSimulation {
 
 /* simulation.c */
 
+Simulation *cudac2c_rtl_simulation_of(Cudac2cDesign *design, const Host *host);
+void cudac2c_rtl_power_on(Simulation *sim);
+/* Starts the design, and gives the cycles to its interrupt. */
+uint64_t cudac2c_rtl_run_to_end(Simulation *sim);
 /* Runs the design once, and reports its cycles or its failure. */
 Failure cudac2c_rtl_run(Cudac2cDesign *design, const Host *host, const void *const *arguments,
                         void *result);
@@ -77,6 +81,10 @@ void *cudac2c_rtl_allocate(size_t bytes);
 uint32_t cudac2c_rtl_random(Simulation *sim);
 /* How many cycles a channel is to stall for next. Always 0 unless the settings ask for stalls. */
 unsigned cudac2c_rtl_stall(Simulation *sim);
+
+/* launch.c */
+Host cudac2c_rtl_cuda_host(void);
+int cudac2c_rtl_error(Failure failure); /* as CUDA's */
 
 /* settings.c. A bad one ends the program. */
 Settings cudac2c_rtl_settings(const Cudac2cDesign *design);
@@ -94,18 +102,19 @@ void cudac2c_rtl_send(Simulation *sim, uint32_t offset, uint32_t word);
 void cudac2c_rtl_await_response(Simulation *sim);
 uint32_t cudac2c_rtl_read(Simulation *sim, uint32_t offset);
 
-/* memory.c: one AXI4 slave for all the masters. */
-Memory *cudac2c_rtl_new_memory(Simulation *sim);
+/* memory.c: one AXI4 slave for all the masters, or one for each. */
+Memory **cudac2c_rtl_new_memories(Simulation *sim);
 /* Takes this cycle's transfers, and sets the inputs for the next. */
 void cudac2c_rtl_serve(Memory *memory);
 /* A master that has a request still unanswered, and what that awaits; false if there is none. */
-bool cudac2c_rtl_find_unanswered(Memory *memory, const char **master, const char **awaited);
+bool cudac2c_rtl_find_unanswered(const Simulation *sim, const char **master, const char **awaited);
 /* Gives a master's reads and writes since the last such call. */
-void cudac2c_rtl_take_traffic(Memory *memory, size_t master, Traffic *reads, Traffic *writes);
+void cudac2c_rtl_take_traffic(const Simulation *sim, size_t master, Traffic *reads, Traffic *writes);
 
 /* probes.c */
 void cudac2c_rtl_begin_probes(Simulation *sim);
 void cudac2c_rtl_sample_probes(Simulation *sim);
+uint64_t cudac2c_rtl_cycles_high(const Simulation *sim, size_t probe); /* in this call */
 /* Lists the running tasks, and what each waits for. The caller frees the text. */
 char *cudac2c_rtl_describe_tasks(const Simulation *sim);
 /* Each task's cycles, and its stalls by cause. */

@@ -21,6 +21,11 @@
 #define RECORDING_KERNEL_VARIABLE "CUDAC2C_RECORD_KERNEL"
 #define RECORDING_LAUNCH_VARIABLE "CUDAC2C_RECORD_LAUNCH"
 
+/* If this names a file, no launch is verified, and each is added to that file as it runs. Such a
+ * survey lasts only as long as `cudac2c system`. Each launch is as above, with no first line, and
+ * an object is its address, its size, and its bytes if they may hold arguments. */
+#define SURVEY_FILE_VARIABLE "CUDAC2C_SURVEY"
+
 /* A float's check is at its first byte, and is its size. */
 enum { CHECK_EXACT = 0, CHECK_NONE = 1, CHECK_FLOAT = 4, CHECK_DOUBLE = 8 };
 

@@ -2,6 +2,7 @@
  * The parent waits for it, stops it if a kernel hangs, and has the last word. */
 #include "runtime/verify/verdict.h"
 
+#include "runtime/api/accelerator.h"
 #include "runtime/api/device.h"
 #include "runtime/verify/recording.h"
 
@@ -273,7 +274,7 @@ static double read_setting(const char *name, double otherwise) {
 void cudac2c_begin_verifying(const char *target) {
     if (score)
         return;
-    target_name = target;
+    target_name = &cudac2c_accelerator ? "system" : target;
     cudac2c_on_rejected_launch = report_rejection;
     tolerance = read_setting("CUDAC2C_TOLERANCE", -1);
     patience = read_setting("CUDAC2C_TIMEOUT", DEFAULT_PATIENCE);

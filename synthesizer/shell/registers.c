@@ -19,7 +19,7 @@ uint64_t argument_register(const Design *design, size_t index) {
 }
 
 unsigned control_address_bits(const Design *design) {
-    unsigned bits = 5;
+    unsigned bits = design->address_bits ? design->address_bits : 5;
     while (UINT64_C(1) << bits < argument_register(design, design->arguments.count))
         bits++;
     return bits;

@@ -357,6 +357,14 @@ static void print_control(const Shell *shell) {
     close_instance(shell);
 }
 
+void print_shell_ports(Arena *arena, const Design *design, FILE *out) {
+    print_ports(&(Shell){arena, design, out});
+}
+
+void print_master_ties(Arena *arena, const Design *design, const Bundle *bundle, FILE *out) {
+    print_ties(&(Shell){arena, design, out}, bundle);
+}
+
 const char *shell_verilog(Arena *arena, const Design *design) {
     char *text;
     size_t size;

@@ -68,6 +68,11 @@ unsigned burst_beats(const Bundle *bundle, const Channel *channel);
 /* The module `design->name` alone. */
 const char *shell_verilog(Arena *arena, const Design *design);
 
+/* Its start, up to the end of its ports; and what it drives on the signals of a master that never
+ * change. */
+void print_shell_ports(Arena *arena, const Design *design, FILE *out);
+void print_master_ties(Arena *arena, const Design *design, const Bundle *bundle, FILE *out);
+
 /* One self-contained file: the shell, the core, and the fixed modules that they use, directly or
  * not. Module M is read from `home`/verilog/M.v. NULL after reporting an error. */
 const char *design_verilog(const Design *design, const char *home, Diagnostics *diag);

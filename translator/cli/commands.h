@@ -18,6 +18,7 @@ int run_command(Options *options);
 int verify_command(Options *options);
 int cc_command(Options *options);
 int synth_command(Options *options);
+int system_command(Options *options);
 int rtl_command(Options *options);
 
 /* Builds the whole program in the scratch folder. */

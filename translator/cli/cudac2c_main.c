@@ -33,6 +33,10 @@ static const char HELP[] =
     "      Write an HLS project that replays a recorded launch, and run the tool: by default\n"
     "      Vitis, or else the built-in one. With --route, place and route it on an ECP5.\n"
     "      The last line begins with PASSED or FAILED.\n"
+    "  cudac2c system FILE... -o DIR [--device NAME | --board NAME] [--cores N]\n"
+    "                 [--interconnect tree|mesh] [--memory-ports N] [--no-sharing] [-- ARGS]\n"
+    "      Make all of a program's kernels one design, build its host to drive that, and run\n"
+    "      it in simulation. The last line begins with PASSED or FAILED.\n"
     "  cudac2c report FILE.cu [--target hls|cpu] [--json | --html OUT] [--device NAME]\n"
     "      Explain the hardware: its distance from the limit, what holds it back, its tasks\n"
     "      and bursts.\n"
@@ -91,7 +95,8 @@ static const Subcommand SUBCOMMANDS[] = {
     {"verify", COMMAND_VERIFY, BUILD_HLS, verify_command},
     {"cc", COMMAND_CC, BUILD_CPU, cc_command},
     {"synth", COMMAND_SYNTH, BUILD_HLS, synth_command},
-    {"rtl", COMMAND_RTL, BUILD_CPU, rtl_command},
+    {"system", COMMAND_SYSTEM, BUILD_RTL, system_command},
+ {"rtl", COMMAND_RTL, BUILD_CPU, rtl_command},
     {"report", COMMAND_REPORT, BUILD_HLS, report_command},
     {"explore", COMMAND_EXPLORE, BUILD_HLS, explore_command},
     {"sim", COMMAND_SIM, BUILD_CPU, sim_command},
@@ -126,7 +131,7 @@ static Options default_options(Arena *arena, Diagnostics *diag, const Subcommand
                                  .passes.platform = default_platform(),
                                  .verifies = subcommand->kind == COMMAND_VERIFY}};
     PUSH(arena, options.build.settings, subcommand->name);
-    if (subcommand->kind & (COMMAND_RUN | COMMAND_VERIFY | COMMAND_SYNTH | COMMAND_REPORT |
+    if (subcommand->kind & (COMMAND_RUN | COMMAND_VERIFY | COMMAND_SYNTH | COMMAND_SYSTEM | COMMAND_REPORT |
                             COMMAND_EXPLORE | COMMAND_RTL)) {
         PUSH(arena, options.build.host_flags, "-O1");
         PUSH(arena, options.build.host_flags, "-w");

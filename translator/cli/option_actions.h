@@ -13,7 +13,7 @@ Status bad_value(const char *name, const char *value, const char *wanted);
 OptionAction set_switch, set_text, set_target, set_hls_tool, add_kernel, set_block, set_grid,
     add_scalar_argument, add_fixed_value, set_confirm, set_device, add_tuning, set_shared_bytes,
     set_dump, set_tolerance, set_part, set_duration, set_launch, set_flow, add_tool_option,
-    set_sim_switch, set_workload, set_cycle_limit;
+    set_system_count, set_interconnect, set_sim_switch, set_workload, set_cycle_limit;
 
 /* compiler_options.c */
 OptionAction add_preprocessor, add_definitions, define_mode, add_architecture, set_ftz,

@@ -5,7 +5,7 @@
 #include "runtime/sim/sim.h"
 #include "translator/driver/build.h"
 #include "translator/estimate/estimate.h"
-#include "translator/synth/project.h"
+#include "translator/system/plan.h"
 
 /* Bits, so that an option can name the commands that take it. */
 typedef enum {
@@ -16,7 +16,8 @@ typedef enum {
     COMMAND_DEVICES = 16,
     COMMAND_SYNTH = 32,
     COMMAND_RTL = 64,
-    COMMAND_REPORT = 256,
+    COMMAND_SYSTEM = 128,
+ COMMAND_REPORT = 256,
     COMMAND_EXPLORE = 512,
     COMMAND_SIM = 1024,
 } CommandKind;
@@ -65,7 +66,9 @@ typedef struct {
     SynthSettings synth;
     const char *launch;
 
-    /* For `rtl`. The testbenches are among the inputs too, after the others. */
+    SystemSettings system;
+
+/* For `rtl`. The testbenches are among the inputs too, after the others. */
     struct {
         const char *top, *model;
         StringVector testbenches;

@@ -24,7 +24,8 @@ APPLY(set_switch) {
     options->build.passes.exact_block |= same_text(name, "--exact-block");
     options->build.passes.no_alias |= same_text(name, "--no-alias");
     options->build.passes.general |= same_text(name, "--general");
-    options->runs_program |= same_text(name, "--run");
+    options->system.never_shares |= same_text(name, "--no-sharing");
+ options->runs_program |= same_text(name, "--run");
     options->wants_json |= same_text(name, "--json");
     options->synth.counts_cells |= same_text(name, "--yosys");
     options->synth.routes |= same_text(name, "--route");
@@ -267,6 +268,23 @@ APPLY(add_tool_option) {
     (void)name;
     PUSH(options->build.arena, options->synth.tool_options, value);
     return STATUS_OK;
+}
+
+/* Systems. */
+
+APPLY(set_system_count) {
+    bool is_cores = same_text(name, "--cores");
+    uint32_t most = is_cores ? MAX_SYSTEM_CORES : MAX_MEMORY_PORTS, count;
+    const char *at = value;
+    if (!read_number(&at, most, &count) || *at || !count)
+        return bad_value(name, value, arena_printf(options->build.arena, "a number from 1 to %u", most));
+    *(is_cores ? &options->system.cores : &options->system.ports) = count;
+    return STATUS_OK;
+}
+
+APPLY(set_interconnect) {
+    options->system.interconnect = same_text(value, "mesh") ? INTERCONNECT_MESH : INTERCONNECT_TREE;
+    return same_text(value, "mesh") || same_text(value, "tree") ? STATUS_OK : bad_value(name, value, "tree or mesh");
 }
 
 /* The simulator. */

@@ -5,27 +5,17 @@
 #include "translator/report/report.h"
 #include "translator/rtl/model.h"
 
-#include <errno.h>
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
+
 #include <unistd.h>
 
 enum { DEFAULT_CLOCK_NANOSECONDS = 10, DEFAULT_TIMEOUT_SECONDS = 3600 };
 
 static void show_step(const char *step) {
     fprintf(stderr, "cudac2c: %s\n", step);
-}
-
-__attribute__((format(printf, 1, 2))) static Status conclude_failed(const char *format, ...) {
-    va_list args;
-    va_start(args, format);
-    fputs("FAILED: ", stdout);
-    vprintf(format, args);
-    puts("");
-    va_end(args);
-    return STATUS_REFUSED;
 }
 
 /* Only the built-in synthesizer makes hardware for an ECP5, and Vitis counts its own cells. */
@@ -121,12 +111,7 @@ static Status translate_recorded(Options *options, Project *project) {
     TranslateOptions design = {.import = import_options(build, source), .passes = build->passes};
     design.import.kernel_names = (StringVector){0};
     PUSH(build->arena, design.import.kernel_names, project->recording->symbol);
-    for (size_t i = 0; build->links_separately && i < options->inputs.count; i++) {
-        Input input = options->inputs.at[i];
-        if (input.kind == INPUT_CUDA && !is_same_file(input.text, source))
-            PUSH(build->arena, design.import.linked_sources,
-                 ((LinkedSource){input.text, import_options(build, input.text).flags}));
-    }
+    add_linked_sources(build, options->inputs, &design.import);
     unsigned errors = build->diag->errors;
     Module *module = import_any_dialect(build, &design.import);
     return module && build->diag->errors == errors ? design_project(project, build, module, design)
@@ -148,29 +133,6 @@ static Status check_room(const Options *options, const Project *project) {
                   "note: choose one with --device, or see 'cudac2c report'",
                   resource_name(scarce), device->name);
     return STATUS_OK;
-}
-
-static Status make_folders(Arena *arena, const char *path, StringVector *made) {
-    char *partial = arena_printf(arena, "%s/", path);
-    for (char *slash = partial; (slash = strchr(slash + 1, '/')); *slash = '/') {
-        *slash = '\0';
-        if (mkdir(partial, 0777) == 0)
-            PUSH(arena, *made, arena_strdup(arena, partial));
-        else if (errno != EEXIST)
-            return fail(STATUS_REFUSED, "cannot make the folder '%s': %s", partial,
-                        strerror(errno));
-    }
-    return STATUS_OK;
-}
-
-static Status save_files(const Project *project) {
-    StringVector made = {0};
-    if (make_folders(project->arena, project->settings->folder, &made) == STATUS_OK &&
-        write_files(project->arena, project->files.at, project->files.count))
-        return STATUS_OK;
-    while (made.count > 0)
-        rmdir(made.at[--made.count]);
-    return conclude_failed("the project could not be written");
 }
 
 static const char *resources_text(Arena *arena, Resources resources) {
@@ -200,7 +162,7 @@ static Status write_project(const Options *options, Project *project) {
                 return fail(STATUS_REFUSED, "two files would be '%s'\nnote: rename the kernel",
                             path);
     }
-    TRY_STEP(save_files(project));
+    if (!write_files_in_folders(project->arena, project->files.at, project->files.count)) return conclude_failed("the project could not be written");
     const Recording *recording = project->recording;
     printf("project: %s, top function %s\n"
            "launch:  number %" PRIu64 ", %s<<<(%u,%u,%u), (%u,%u,%u)>>>\n",

@@ -80,6 +80,8 @@ bool is_nocl_program(Build *build, InputVector inputs);
 
 /* How the importer is to read `source`. The reference and the host compiler take the same flags. */
 ImportOptions import_options(const Build *build, const char *source);
+/* With -rdc, adds the other CUDA files among `inputs`. */
+void add_linked_sources(const Build *build, InputVector inputs, ImportOptions *options);
 /* As import_source, but it also reads a whole program whose kernels are in FCUDA's dialect. */
 Module *import_any_dialect(Build *build, ImportOptions *options);
 

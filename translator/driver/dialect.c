@@ -155,3 +155,12 @@ Module *import_any_dialect(Build *build, ImportOptions *options) {
         PUSH(build->arena, options->flags, marks.at[i]);
     return import_source(build->arena, build->diag, options);
 }
+
+void add_linked_sources(const Build *build, InputVector inputs, ImportOptions *options) {
+    for (size_t i = 0; build->links_separately && i < inputs.count; i++) {
+        Input input = inputs.at[i];
+        if (input.kind == INPUT_CUDA && !is_same_file(input.text, options->source))
+            PUSH(build->arena, options->linked_sources,
+                 ((LinkedSource){input.text, import_options(build, input.text).flags}));
+    }
+}

@@ -188,3 +188,27 @@ bool write_files(Arena *arena, const OutputFile *files, size_t count) {
 bool write_file(Arena *arena, const char *path, const char *text) {
     return write_files(arena, &(OutputFile){path, text_contents(text)}, 1);
 }
+
+static bool make_folders_above(Arena *arena, const char *path, StringVector *made) {
+    char *partial = arena_strdup(arena, path);
+    for (char *slash = partial; (slash = strchr(slash + 1, '/')); *slash = '/') {
+        *slash = '\0';
+        if (mkdir(partial, 0777) == 0)
+            PUSH(arena, *made, arena_strdup(arena, partial));
+        else if (errno != EEXIST)
+            return !fail(STATUS_REFUSED, "cannot make the folder '%s': %s", partial, strerror(errno));
+    }
+    return true;
+}
+
+bool write_files_in_folders(Arena *arena, const OutputFile *files, size_t count) {
+    StringVector made = {0};
+    bool has_folders = true;
+    for (size_t i = 0; has_folders && i < count; i++)
+        has_folders = make_folders_above(arena, files[i].path, &made);
+    if (has_folders && write_files(arena, files, count))
+        return true;
+    while (made.count > 0)
+        rmdir(made.at[--made.count]);
+    return false;
+}

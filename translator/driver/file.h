@@ -49,6 +49,8 @@ void release_signals(const sigset_t *before);
 
 /* Replaces all the files or none, and no reader ever sees a part of one. False after saying why. */
 bool write_files(Arena *arena, const OutputFile *files, size_t count);
+/* Likewise, and makes the folders that they lack. */
+bool write_files_in_folders(Arena *arena, const OutputFile *files, size_t count);
 bool write_file(Arena *arena, const char *path, const char *text);
 
 #endif

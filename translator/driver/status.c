@@ -23,3 +23,13 @@ void warn_user(const char *format, ...) {
     print_message("warning", format, arguments);
     va_end(arguments);
 }
+
+Status conclude_failed(const char *format, ...) {
+    va_list args;
+    va_start(args, format);
+    fputs("FAILED: ", stdout);
+    vprintf(format, args);
+    puts("");
+    va_end(args);
+    return STATUS_REFUSED;
+}

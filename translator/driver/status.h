@@ -12,6 +12,9 @@ typedef enum {
 Status fail(Status status, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void warn_user(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+/* Prints the verdict "FAILED: ..." to standard output, and gives STATUS_REFUSED. */
+Status conclude_failed(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
 /* Leaves the calling function if `step` fails. */
 #define TRY_STEP(step)                                                                             \
     do {                                                                                           \

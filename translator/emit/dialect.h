@@ -26,7 +26,7 @@ typedef struct {
     const char *(*math_body)(const char *function);
 } Dialect;
 
-extern const Dialect VITIS_DIALECT, BAMBU_DIALECT, SIMULATOR_DIALECT;
+extern const Dialect VITIS_DIALECT, BAMBU_DIALECT, SIMULATOR_DIALECT, SYSTEM_DIALECT;
 
 /* The Cudac2cDesign that SIMULATOR_DIALECT launches for a kernel. */
 const char *simulated_design_name(Arena *arena, const Kernel *kernel);

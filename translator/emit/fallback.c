@@ -100,8 +100,7 @@ FunctionVector make_fallbacks(Emitter *em, FunctionVector entries) {
     FunctionVector roots = {0};
     for (size_t i = 0; i < entries.count; i++) {
         const Kernel *kernel = entries.at[i]->kernel;
-        if (!facts_of(em, entries.at[i]).count || !kernel->hls->general ||
-            em->options->omits_fallbacks)
+        if (!facts_of(em, entries.at[i]).count || !(kernel->hls->general || em->options->calls_system) || em->options->omits_fallbacks)
             continue;
         Function *check = make_launch_check(em->module, kernel, kind);
         map_put(&em->launch_checks, entries.at[i], check);
@@ -189,7 +188,7 @@ static const char *runtime_decision(Emitter *em, const Function *top, const char
               comma_list(em->arena, facts));
     text_line(&em->code, "    static Cudac2cAssumptions cudac2c_assumed = {%s, cudac2c_facts};",
               quoted_text(em->arena, top->kernel->display_name));
-    return FORMAT(em, "cudac2c_needs_general(&cudac2c_assumed," BREAK "%s)", code);
+    return FORMAT(em, "cudac2c_%s(&cudac2c_assumed," BREAK "%s)", em->options->calls_system ? "system_refuses" : "needs_general", code);
 }
 
 void print_fallback(Emitter *em, const Function *top, StringVector names) {
@@ -204,7 +203,9 @@ void print_fallback(Emitter *em, const Function *top, StringVector names) {
             : FORMAT(em, "%s(" GROUP "%s," BREAK "%s" END_GROUP ")", em->needs_general,
                      quoted_text(em->arena, function_name(em, top)), code);
     text_line(&em->code, "    if (%s)", decision);
-    if (em->options->calls_simulator)
+    if (em->options->calls_system)
+        text_line(&em->code, "        return CUDAC2C_SYSTEM_REFUSAL;");
+    else if (em->options->calls_simulator)
         text_line(&em->code, "        return cudac2c_rtl_launch_deferred(&%s, %s);",
                   deferred_design_name(em->arena, top->kernel),
                   simulated_arguments(em->arena, names));

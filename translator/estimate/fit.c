@@ -27,7 +27,7 @@ typedef struct {
     double share;    /* of the scarcest resource, at the last count */
 } Fit;
 
-static double share_of(Area area, Platform platform) {
+double share_of_platform(Area area, Platform platform) {
     double luts =
         MEASURED_MARGIN * area.measured_luts + ESTIMATED_MARGIN * (area.luts - area.measured_luts);
     return fmax(luts / (double)platform.luts, fmax(area.dsps / fmax(1, (double)platform.dsp_blocks),
@@ -48,7 +48,7 @@ static void count_share(Module *module, const TranslateOptions *options, const K
     const Design *design =
         source.top ? synthesize_source(module->arena, module->diag, &source) : NULL;
     if (design)
-        fit->share = share_of(whole_area(design), options->passes.platform);
+        fit->share = share_of_platform(whole_area(design), options->passes.platform);
 }
 
 /* Printing changes the module, so a child process does it. `fit` is shared with that. */

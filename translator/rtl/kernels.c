@@ -72,7 +72,7 @@ static bool find_omission(Stmt *stmt, void *context) {
 }
 
 /* The C hides them under __SYNTHESIS__, and a program that runs would never show that. */
-static void warn_of_omissions(const Build *build, Function *top) {
+void warn_of_omissions(const Build *build, Function *top) {
     FunctionVector functions = reachable_functions(build->arena, top);
     Omission omission = {build};
     FOR_EACH(Function, function, functions)

@@ -14,6 +14,9 @@ Design *synthesize_kernel(const Build *build, const Translation *translation, co
 Status synthesize_kernels(const Build *build, const Translation *translation, const char *path,
                           ModelVector *models);
 
+/* If the kernel prints, asserts or traps, which its hardware does not. */
+void warn_of_omissions(const Build *build, Function *top);
+
 /* As `translate`, with a `module_symbol`. The source is only the runtime's tables, and launchers
  * that call the simulator. `hardware` is the translation that the synthesizer is to read. */
 bool translate_for_simulator(Build *build, const TranslateOptions *options, Translation *result);

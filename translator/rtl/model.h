@@ -14,6 +14,9 @@ typedef struct {
     const char *name;   /* for messages */
     const char *table;  /* the C identifier of its Cudac2cDesign */
     const char *symbol; /* of its Cudac2cModel; build_models sets it */
+    /* NULL, or what stands for the design's own Verilog, and for its bench. */
+    const char *verilog, *bench;
+    bool has_own_channels; /* as in Cudac2cDesign */
 } Model;
 
 typedef VECTOR(Model) ModelVector;
@@ -25,6 +28,9 @@ const char *bench_verilog(Arena *arena, const Design *design);
 const char *model_tables(const Build *build, ModelVector models);
 
 /* verilator.c */
+/* With these in front of its Verilog, Verilator compiles each of a design's operators only once.
+ * If `is_repeated`, so it does the whole design. */
+const char *sharing_directives(Arena *arena, const Design *design, bool is_repeated);
 /* NULL if it is not installed. */
 const char *find_verilator(Arena *arena);
 /* STATUS_USAGE, after naming its package, if it is not. */

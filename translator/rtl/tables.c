@@ -63,7 +63,7 @@ const char *model_tables(const Build *build, ModelVector models) {
         print_arguments(&out, model->design);
         print_masters(&out, model->design);
         print_probes(&out, model->design);
-        text_directive(&out, "};");
+        text_directive(&out, "    .has_own_channels = %d};", model->has_own_channels);
     }
     return text_string(&out);
 }

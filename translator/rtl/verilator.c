@@ -202,27 +202,30 @@ static Status check_size(const Model *model) {
 
 /* Verilator compiles a module once for all its instances only if it leaves their ports as they are.
  * With many operators, that halves the time of the build and of the run. */
-static const char *sharing_directives(Arena *arena, const Design *design) {
-    static const char *const PORTS[] = {"advance", "arg*", "result"};
-    const char *text = "";
-    FOR_EACH(const char, module, design->repeated_modules) {
-        text = arena_printf(arena, "%sno_inline -module \"%s\"\n", text, module);
-        for (size_t k = 0; k < COUNT_OF(PORTS); k++)
-            text = arena_printf(arena, "%spublic_flat_rd -module \"%s\" -var \"%s\"\n", text,
-                                module, PORTS[k]);
-    }
+static const char *compiled_once(Arena *arena, const char *module, const char *const *ports) {
+    const char *text = arena_printf(arena, "no_inline -module \"%s\"\n", module);
+    for (; *ports; ports++)
+        text = arena_printf(arena, "%spublic_flat_rd -module \"%s\" -var \"%s\"\n", text, module, *ports);
+    return text;
+}
+
+const char *sharing_directives(Arena *arena, const Design *design, bool is_repeated) {
+    static const char *const OPERATOR_PORTS[] = {"advance", "arg*", "result", NULL};
+    static const char *const SHELL_PORTS[] = {"ap_rst_n", "?_axi_*", "interrupt", NULL};
+    const char *text = is_repeated ? compiled_once(arena, design->name, SHELL_PORTS) : "";
+    FOR_EACH(const char, module, design->repeated_modules)
+        text = arena_printf(arena, "%s%s", text, compiled_once(arena, module, OPERATOR_PORTS));
     return arena_printf(arena, "`verilator_config\n%s`verilog\n", text);
 }
 
 static Status plan_job(const Toolchain *chain, Model *model, const char *owner, Job *job) {
     Build *build = chain->build;
     TRY_STEP(check_size(model));
-    const char *verilog = verilog_of(model->design, build->prefix, build->diag);
+    const char *verilog = model->verilog ? model->verilog : verilog_of(model->design, build->prefix, build->diag);
     if (!verilog)
         return STATUS_REFUSED;
     verilog =
-        arena_printf(build->arena, "%s%s\n%s", sharing_directives(build->arena, model->design),
-                     verilog, bench_verilog(build->arena, model->design));
+        arena_printf(build->arena, "%s%s\n%s", sharing_directives(build->arena, model->design, false), verilog, model->bench ? model->bench : bench_verilog(build->arena, model->design));
     Digest key = chain->tools;
     digest_words(&key, VERILATOR_FLAGS);
     digest_contents(&key, read_file(build->arena, own_file(build, "rtl/model.cpp")));

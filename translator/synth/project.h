@@ -39,6 +39,8 @@ typedef struct {
 
 /* False after saying why. */
 bool read_recording(Arena *arena, const char *path, Recording *recording);
+/* The next of a survey, if it has one. An object's `before` may have a size and no bytes. */
+bool take_surveyed_launch(Arena *arena, Contents *rest, Recording *recording);
 /* The object that holds `address` or else ends at it, or NULL. */
 const RecordedObject *recorded_object_at(const Recording *recording, uint64_t address);
 

@@ -33,7 +33,7 @@ static const char *take_text(Reader *reader) {
     return arena_strndup(reader->arena, text.bytes, text.size);
 }
 
-static void take_launch(Reader *reader, Recording *recording) {
+static void take_call(Reader *reader, Recording *recording) {
     recording->source = take_text(reader);
     recording->symbol = take_text(reader);
     recording->name = take_text(reader);
@@ -46,9 +46,10 @@ static void take_launch(Reader *reader, Recording *recording) {
     for (uint64_t left = take_number(reader); left && !reader->is_cut_short; left--) {
         RecordedVariable variable = {take_text(reader)};
         variable.address = take_number(reader);
-        PUSH(reader->arena, recording->variables, variable);
-    }
-    for (uint64_t left = take_number(reader); left && !reader->is_cut_short; left--) {
+        PUSH(reader->arena, recording->variables, variable); }
+}
+
+static void take_launch(Reader *reader, Recording *recording) { take_call(reader, recording); for (uint64_t left = take_number(reader); left && !reader->is_cut_short; left--) {
         RecordedObject object = {take_number(reader)};
         object.before = take_bytes(reader);
         object.after = take_bytes(reader);
@@ -80,6 +81,22 @@ bool read_recording(Arena *arena, const char *path, Recording *recording) {
         return !fail(STATUS_REFUSED, "the launch's recording is cut short");
     return has_matching_sizes(recording) ||
            !fail(STATUS_REFUSED, "the launch's recording is damaged");
+}
+
+bool take_surveyed_launch(Arena *arena, Contents *rest, Recording *recording) {
+    Reader reader = {arena, *rest};
+    *recording = (Recording){*rest};
+    take_call(&reader, recording);
+    for (uint64_t left = take_number(&reader); left && !reader.is_cut_short; left--) {
+        RecordedObject object = {take_number(&reader)};
+        object.before.size = take_number(&reader);
+        Contents bytes = take_bytes(&reader);
+        object.before.bytes = bytes.size == object.before.size ? bytes.bytes : NULL;
+        PUSH(arena, recording->objects, object);
+    }
+    recording->file.size -= reader.rest.size;
+    *rest = reader.rest;
+    return !reader.is_cut_short;
 }
 
 const RecordedObject *recorded_object_at(const Recording *recording, uint64_t address) {

@@ -2,6 +2,7 @@
 #include "ir/query.h"
 #include "passes/hls/grid/grid.h"
 #include "passes/hls/grid/overlap.h"
+#include "passes/hls/grid/parts.h"
 #include "passes/hls/hls.h"
 #include "passes/threads/grid/grid.h"
 #include "passes/transform/finish/finish.h"
@@ -80,8 +81,10 @@ static BlockRange share_of(const Grid *grid, const Builder *b) {
     for (int axis = 0; axis < AXES; axis++)
         count = binary_expr(b, OP_MUL, count, grid_extent(b, grid->kernel, axis));
     Expr *end = add_local(b, "blocks", count);
-    if (!grid->options->fcuda.enabled)
-        return (BlockRange){u32_expr(b, 0), end, u32_expr(b, 1)};
+    if (runs_in_parts(grid->kernel, grid->options))
+        return (BlockRange){min_expr(b, cast_expr(b, end->type, var_expr(b, module->launch.part)), end), end,
+                            cast_expr(b, end->type, part_count(b))};
+    if (!grid->options->fcuda.enabled) return (BlockRange){u32_expr(b, 0), end, u32_expr(b, 1)};
     return (BlockRange){cast_expr(b, end->type, var_expr(b, module->launch.core_id)), end,
                         cast_expr(b, end->type, var_expr(b, module->launch.num_cores))};
 }
@@ -158,12 +161,11 @@ static const char *build_grid(Grid grid, size_t cores, bool pipelines, const cha
     }
     if (cores > 1 || pipelines)
         rounds = deal_blocks(&grid, b, cores);
-    else if (!grid.options->fcuda.enabled)
-        nest_axes(&grid, b);
+    else if (!grid.options->fcuda.enabled && !runs_in_parts(grid.kernel, grid.options)) nest_axes(&grid, b);
     else
         add_block_loop(b, grid.kernel, share_of(&grid, &b), grid.block);
     resolve_sizes(&b, *body);
-    grid.kernel->numbers_blocks = rounds;
+    grid.kernel->numbers_blocks = rounds || runs_in_parts(grid.kernel, grid.options);
     remove_dead_code(grid.module, body);
     if (!pipelines)
         return NULL;

@@ -1,6 +1,7 @@
 /* The top function of synthesis. It checks the launch against the bound before anything else. */
 #include "passes/hls/fix.h"
 #include "passes/hls/grid/grid.h"
+#include "passes/hls/grid/parts.h"
 #include "passes/hls/launch/launch.h"
 #include "passes/threads/grid/grid.h"
 
@@ -23,6 +24,10 @@ void build_top_function(Module *module, Kernel *kernel, const PassOptions *optio
         check_fcuda_launch(&b, kernel);
         stmts_splice(b.list, work);
     } else {
+        if (runs_in_parts(kernel, options)) {
+            PUSH(module->arena, function->parameters, module->launch.part);
+            PUSH(module->arena, function->parameters, module->launch.parts);
+        }
         function->role = ROLE_TOP;
         function->result = scalar_type(&b, SCALAR_I32);
         check_launch(&b, kernel);

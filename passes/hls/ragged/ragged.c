@@ -10,6 +10,7 @@
 
 #include "ir/query.h"
 #include "passes/analysis/dependences.h"
+#include "passes/hls/grid/parts.h"
 #include "passes/hls/infer/steps.h"
 #include "passes/hls/ragged/turns.h"
 #include "passes/hls/wide/phases.h"
@@ -225,15 +226,20 @@ static void add_runs(Ragged *r, const Builder *top) {
     add_chunks(r, &b, first, add_local(&b, "run_end", index_expr(&b, batch->ends, batch->last)));
 }
 
-static StmtList build_batches(Ragged *r, const Builder *outer) {
+static StmtList build_batches(Ragged *r, const Builder *outer, bool in_parts) {
     Batch *batch = &r->batch;
     const Rows *rows = &batch->rows;
     StmtList whole = {0};
     Builder b = builder_into(outer, &whole);
     Type *plain = scalar_type(&b, SCALAR_I32), *narrow = scalar_type(&b, SCALAR_I16);
-    Expr *count = add_local(&b, "all_rows", rows->count);
+    Expr *count = add_local(&b, "all_rows", rows->count), *start = i32_expr(&b, 0);
+    if (in_parts) {
+        Expr *size = add_local(&b, "part_rows", ceiling_of(&b, count, part_count(&b)));
+        start = add_local(&b, "part_start", part_start(&b, count, size));
+        count = add_local(&b, "part_end", binary_expr(&b, OP_ADD, start, min_expr(&b, size, binary_expr(&b, OP_SUB, count, start))));
+    }
     batch->first_row = new_local_expr(&b, "first_row", plain);
-    b.list = &add_counted_loop(&b, "batches", batch->first_row->var, count, BATCH_ROWS)->body;
+    b.list = &add_stepping_loop(&b, "batches", batch->first_row->var, start, count, BATCH_ROWS)->body;
     Expr *left = add_local(&b, "rows_left", binary_expr(&b, OP_SUB, count, batch->first_row));
     r->row_count = add_local(&b, "row_count", min_expr(&b, left, i32_expr(&b, BATCH_ROWS)));
     batch->starts = add_array(&b, "row_starts", "", rows->start->type, BATCH_ROWS);
@@ -294,7 +300,7 @@ void build_ragged_design(Module *module, Kernel *kernel, const PassOptions *opti
     if (source.needs_exact_block)
         assume_block_extents(module, kernel, kernel->bound.extent, &source);
     publish_facts(module, kernel, &source, options);
-    *body = build_batches(&r, &b);
+    *body = build_batches(&r, &b, runs_in_parts(kernel, options));
     resolve_sizes(&b, *body);
     flatten_scopes(module, body);
     remove_dead_code(module, body);

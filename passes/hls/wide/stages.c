@@ -7,13 +7,14 @@
 #include "ir/query.h"
 #include "passes/hls/infer/steps.h"
 #include "passes/hls/wide/phases.h"
+#include "passes/hls/wide/steps.h"
 #include "passes/hls/wide/transfers.h"
 #include "passes/transform/finish/finish.h"
 
 typedef struct {
     Design *d;
     const Level *head;
-    Iterators moving; /* those with several strips, the fastest first */
+    Iterators moving;
     Expr *step;
     Builder before; /* the loop */
     Builder region; /* its body */
@@ -21,106 +22,6 @@ typedef struct {
 
 static bool is_in_pipeline(const Stager *s, const Level *level) {
     return level && level->has_steps && pipeline_of(level) == s->head;
-}
-
-static bool is_gated(const Iterator *iterator);
-
-static bool has_one_strip(const Iterator *iterator) {
-    return iterator->count && iterator->count <= iterator->strip && !is_gated(iterator);
-}
-
-/* A step can take several trips of an outer loop only if it takes all trips of the loops inside.
- * Here the launch decides that. */
-static bool is_gated(const Iterator *iterator) {
-    if (iterator->kind != ITERATOR_LOOP || !iterator->level || iterator->strip == 1)
-        return false;
-    for (const Level *level = chained_child(iterator->level); level; level = chained_child(level))
-        if (!has_one_strip(level->loop->iterator))
-            return true;
-    return false;
-}
-
-static void list_moving(Stager *s, const Level *level) {
-    if (chained_child(level))
-        list_moving(s, chained_child(level));
-    for (size_t i = 0; i < level->iterators.count; i++)
-        if (!has_one_strip(level->iterators.at[i]))
-            PUSH(arena_of(s->d), s->moving, level->iterators.at[i]);
-}
-
-/* A strip is whole gangs and, where it runs along rows, whole words. */
-static uint32_t grain_of(const Design *d, const Iterator *iterator) {
-    uint32_t grain = 1;
-    FOR_EACH(Phase, phase, d->phases) {
-        bool is_trips = phase->owns_loop && phase->loop->iterator == iterator;
-        unsigned lanes = is_trips                    ? phase->gang.lanes[TRIPS]
-                         : iterator->axis == NO_AXIS ? 1
-                                                     : phase->gang.lanes[iterator->axis];
-        grain = lanes > grain ? lanes : grain;
-    }
-    FOR_EACH(Tile, tile, d->tiles)
-        if (factor_of(tile->dimensions[0].terms, iterator) && port_of_tile(d, tile)->width > grain)
-            grain = port_of_tile(d, tile)->width;
-    return grain;
-}
-
-static Expr *as_unsigned(const Design *d, Expr *value) {
-    return cast_expr(&d->b, scalar_type(&d->b, SCALAR_U32), value);
-}
-
-/* Stages hand over together, so a short strip among long ones takes as long as they do. Strips that
- * come round again are therefore made alike. A loop with no trips still has one, for the code round
- * it. */
-static Expr *count_strips(Design *d, Iterator *iterator, bool repeats) {
-    const char *name = iterator->var->name;
-    Expr *values = minus(d, iterator->end, iterator->first);
-    Expr *strips = operation(d, plus(d, values, number(d, iterator->strip - 1)), OP_SHR,
-                             number(d, __builtin_ctz(iterator->strip)));
-    strips = named_invariant(d, name, "_strips",
-                             greater(d, strips, number(d, iterator->kind == ITERATOR_LOOP)));
-    uint32_t grain = grain_of(d, iterator);
-    iterator->stride = number(d, iterator->strip);
-    if (repeats && 4 * grain <= iterator->strip &&
-        !(iterator->count && iterator->count % iterator->strip == 0)) {
-        Expr *less =
-            operation(d, as_unsigned(d, greater(d, minus(d, values, number(d, 1)), number(d, 0))),
-                      OP_DIV, as_unsigned(d, greater(d, strips, number(d, 1))));
-        less = operation(d, cast_expr(&d->b, values->type, less), OP_AND,
-                         number(d, iterator->strip - grain));
-        iterator->stride = named_invariant(d, name, "_stride", plus(d, less, number(d, grain)));
-    }
-    return strips;
-}
-
-/* `inner` is the number of steps that one of its trips takes. */
-static Expr *gate_strips(Design *d, Iterator *iterator, Expr *strips, Expr *inner) {
-    const char *name = iterator->var->name;
-    Expr *is_whole =
-        named_invariant(d, name, "_has_strips", operation(d, inner, OP_EQ, number(d, 1)));
-    Expr *trips = greater(d, minus(d, iterator->end, iterator->first), number(d, 1));
-    iterator->stride = named_invariant(
-        d, name, "_advance", select_expr(&d->b, is_whole, iterator->stride, number(d, 1)));
-    return named_invariant(d, name, "_steps", select_expr(&d->b, is_whole, strips, trips));
-}
-
-/* A dataflow loop's counter must be an int. */
-static Expr *count_steps(const Stager *s) {
-    Design *d = s->d;
-    Type *wide = scalar_type(&d->b, SCALAR_U64);
-    Expr *steps = number(d, 1), *fits = bool_expr(&d->b, true);
-    for (size_t i = 0; i < s->moving.count; i++) {
-        Expr *strips = count_strips(d, s->moving.at[i], i + 1 < s->moving.count);
-        if (is_gated(s->moving.at[i]))
-            strips = gate_strips(d, s->moving.at[i], strips, steps);
-        Expr *product = times(d, cast_expr(&d->b, wide, as_unsigned(d, steps)),
-                              cast_expr(&d->b, wide, as_unsigned(d, strips)));
-        if (i)
-            fits = operation(d, fits, OP_LOGICAL_AND,
-                             operation(d, product, OP_LE, int_expr(&d->b, wide, INT32_MAX)));
-        steps = times(d, steps, strips);
-    }
-    assume(d, fits, "the pipeline has fewer than 2^31 steps");
-    return named_invariant(d, "steps", "", steps);
 }
 
 /* Whether the step is the first, or the last, of all the strips of the loops inside `level`. */
@@ -159,7 +60,7 @@ static Expr *add_position(const Stager *s, const char *stage) {
     add_declare(&s->before, position, NULL);
     for (size_t i = 0; i < s->moving.count; i++)
         add_assign(&s->before, element_expr(&d->b, var_expr(&d->b, position), i),
-                   s->moving.at[i]->first);
+                   s->moving.at[i]->start);
     return var_expr(&d->b, position);
 }
 
@@ -192,7 +93,7 @@ static void add_stage(const Stager *s, TaskKind kind, const char *name, StmtList
         const Iterator *iterator = s->moving.at[i];
         locate(s, &b, iterator,
                position ? element_expr(&b, position, i)
-                        : plus(d, iterator->first, times(d, s->step, iterator->stride)),
+                        : plus(d, iterator->start, times(d, s->step, iterator->stride)),
                &places);
     }
     for (size_t i = 0; i < d->iterators.count; i++) {
@@ -296,8 +197,7 @@ static void share_out(Design *d, const Level *level, StmtList *list) {
 static StmtList build_pipeline(Design *d, const Level *head, StmtList code, VarVector kept) {
     StmtList whole = {0}, inside = {0}, work = {0};
     Stager s = {d, head, .before = builder_into(&d->b, &whole)};
-    list_moving(&s, head);
-    Expr *steps = count_steps(&s);
+    Expr *steps = count_steps(d, head, &s.moving);
     s.step = var_expr(&d->b, new_var(&d->b, "step", steps->type, STORAGE_LOCAL));
     Stmt *loop =
         add_counted_loop(&(Builder){d->b.module, &inside, d->b.at}, "steps", s.step->var, steps, 1);
