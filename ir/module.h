@@ -150,7 +150,7 @@ typedef struct {
     struct {
         Var *shared_bytes, *grid, *block, *first_block, *end_block;
         Var *num_cores, *core_id; /* FCUDA's */
- Var *part, *parts; /* a system's; they are bound to the whole launch */
+        Var *part, *parts;        /* a system's; they are bound to the whole launch */
     } launch;
 } Module;
 

@@ -44,7 +44,7 @@ typedef struct {
     bool no_alias; /* --no-alias */
     bool general;  /* --general */
     bool in_parts; /* for the cores of a system; see hls/grid/parts.h */
- Fmad fmad;
+    Fmad fmad;
     bool fast_math;           /* --use_fast_math */
     bool has_flush_mode;      /* the runtime can make the processor flush subnormals */
     uint64_t dsp_blocks;      /* of the device to stay within; 0 if none is named */

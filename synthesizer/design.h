@@ -89,7 +89,7 @@ typedef struct {
     uint64_t operations;             /* in all its instances: a measure of the cost of simulating */
     uint64_t memory_bits;            /* on chip */
     const struct Hardware *hardware; /* its schedule */
- unsigned address_bits; /* of its control port, if its arguments do not decide that; else 0 */
+    unsigned address_bits; /* of its control port, if its arguments do not decide that; else 0 */
 } Design;
 
 #endif

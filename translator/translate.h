@@ -17,8 +17,8 @@ typedef struct {
     PassOptions passes;
     const char *module_symbol; /* if set, `source` also defines a Cudac2cModule of this name */
     bool calls_simulator;      /* with that, each top function only calls its simulated design */
-    bool calls_system; /* with that, it calls a system instead, and has no fallback */
- bool omits_fallbacks; /* general designs are hardware too, and go into a file of their own */
+    bool calls_system;         /* with that, it calls a system instead, and has no fallback */
+    bool omits_fallbacks; /* general designs are hardware too, and go into a file of their own */
     bool keeps_going; /* a kernel that a pass refuses is only a warning, and has its `refusal` */
 } TranslateOptions;
 

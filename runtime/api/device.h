@@ -36,7 +36,7 @@ typedef struct {
     void *block;                 /* to free with it; NULL if the program owns the memory */
     int device;                  /* whose reset frees it */
     bool is_doomed;              /* a stream is going to free it */
- Residence residence;
+    Residence residence;
 } Cudac2cRegion;
 
 /* All regions in address order. Valid while the lock is held and nothing is allocated or freed. */

@@ -38,7 +38,9 @@ static Binary *add_binary(const Cudac2cUnit *unit) {
 }
 
 void cudac2c_register_unit(const Cudac2cUnit *unit) {
-    cudac2c_lock(); unit = &cudac2c_accelerator ? cudac2c_accelerator.adopt(unit) : unit; add_binary(unit);
+    cudac2c_lock();
+    unit = &cudac2c_accelerator ? cudac2c_accelerator.adopt(unit) : unit;
+    add_binary(unit);
     cudac2c_add_devices(unit);
     cudac2c_unlock();
 }

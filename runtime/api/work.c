@@ -47,7 +47,8 @@ static bool run_launch(WorkTask *own) {
 static size_t span_of(Box box, struct cudaExtent extent) {
     if (!extent.width || !extent.height || !extent.depth)
         return 0;
-    return (extent.depth - 1) * box.slice_pitch + (extent.height - 1) * box.row_pitch + extent.width;
+    return (extent.depth - 1) * box.slice_pitch + (extent.height - 1) * box.row_pitch +
+           extent.width;
 }
 
 /* A device's memory moves in whole spans, so the gaps in one that is written are fetched first. */
@@ -79,7 +80,10 @@ static bool run_work(Task *task) {
     case WORK_GRAPH_ALLOCATE:
     case WORK_GRAPH_FREE:
         break;
-    case WORK_COPY: case WORK_FILL: note_outcome(own, move_bytes(work)); break;
+    case WORK_COPY:
+    case WORK_FILL:
+        note_outcome(own, move_bytes(work));
+        break;
     case WORK_LAUNCH:
         return run_launch(own);
     case WORK_HOST:

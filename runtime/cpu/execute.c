@@ -296,7 +296,7 @@ static bool run_nested_grid(Task *task) {
 }
 
 static cudaError_t run_here(const Cudac2cModule *module, const Cudac2cKernel *kernel,
-                               const Cudac2cLaunch *launch) {
+                            const Cudac2cLaunch *launch) {
     TRY(cudac2c_check_runnable(module, kernel, launch));
     NestedGrid *nested = cudac2c_new_task(
         TASK_COMPUTE, sizeof(*nested) + cudac2c_count_ranges(kernel, launch) * sizeof(BlockRange));

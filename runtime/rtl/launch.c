@@ -16,7 +16,8 @@ static void note_failure(const char *message) {
         cudac2c_record_failure("%s", message);
 }
 
-int cudac2c_rtl_error(Failure failure) { static const cudaError_t ERRORS[] = {[FAILURE_ADDRESS] = cudaErrorIllegalAddress,
+int cudac2c_rtl_error(Failure failure) {
+    static const cudaError_t ERRORS[] = {[FAILURE_ADDRESS] = cudaErrorIllegalAddress,
                                          [FAILURE_ALIGNMENT] = cudaErrorMisalignedAddress,
                                          [FAILURE_PROTOCOL] = cudaErrorLaunchFailure,
                                          [FAILURE_ASSERTION] = cudaErrorAssert,

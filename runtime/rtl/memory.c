@@ -60,7 +60,8 @@ Memory **cudac2c_rtl_new_memories(Simulation *sim) {
     size_t masters = sim->design->master_count, each = sim->design->has_own_channels ? 1 : masters;
     Memory **memories = (Memory **)cudac2c_rtl_allocate((masters + 1) * sizeof(Memory *));
     for (size_t first = 0; first < masters; first += each) {
-        Memory *memory = memories[first / each] = cudac2c_rtl_allocate(sizeof(Memory) + each * sizeof(Port));
+        Memory *memory = memories[first / each] =
+            cudac2c_rtl_allocate(sizeof(Memory) + each * sizeof(Port));
         memory->sim = sim;
         memory->count = each;
         memory->masters = sim->design->masters + first;
@@ -355,7 +356,8 @@ bool cudac2c_rtl_find_unanswered(const Simulation *sim, const char **master, con
     return false;
 }
 
-void cudac2c_rtl_take_traffic(const Simulation *sim, size_t master, Traffic *reads, Traffic *writes) {
+void cudac2c_rtl_take_traffic(const Simulation *sim, size_t master, Traffic *reads,
+                              Traffic *writes) {
     size_t each = sim->memories[0]->count;
     AddressChannel *channels = sim->memories[master / each]->ports[master % each].address;
     *reads = channels[false].traffic;

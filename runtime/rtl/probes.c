@@ -88,11 +88,13 @@ void cudac2c_rtl_print_tasks(const Simulation *sim, uint64_t cycles) {
         if (probes[task].kind != CUDAC2C_PROBE_BUSY || cudac2c_rtl_cycles_high(sim, task) == 0)
             continue;
         fprintf(sim->host->report, "  task %s: active for %" PRIu64 " (%.0f%%)\n",
-                probes[task].task, cudac2c_rtl_cycles_high(sim, task), percent(cudac2c_rtl_cycles_high(sim, task), cycles));
+                probes[task].task, cudac2c_rtl_cycles_high(sim, task),
+                percent(cudac2c_rtl_cycles_high(sim, task), cycles));
         for (size_t i = 0; i < sim->design->probe_count; i++)
             if (is_wait_of(&probes[i], &probes[task]) && cudac2c_rtl_cycles_high(sim, i) > 0)
                 fprintf(sim->host->report, "    stalled for %" PRIu64 " (%.0f%%) on %s (%s)\n",
-                        cudac2c_rtl_cycles_high(sim, i), percent(cudac2c_rtl_cycles_high(sim, i), cycles), probes[i].reason,
+                        cudac2c_rtl_cycles_high(sim, i),
+                        percent(cudac2c_rtl_cycles_high(sim, i), cycles), probes[i].reason,
                         probes[i].where);
     }
 }

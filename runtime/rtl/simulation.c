@@ -59,7 +59,8 @@ void cudac2c_rtl_tick(Simulation *sim) {
                                  master, awaited);
         }
     }
-    for (Memory **memory = sim->memories; *memory; memory++) cudac2c_rtl_serve(*memory);
+    for (Memory **memory = sim->memories; *memory; memory++)
+        cudac2c_rtl_serve(*memory);
     cudac2c_rtl_clock(sim->clock);
     sim->cycle++;
 }
@@ -91,7 +92,10 @@ void cudac2c_rtl_power_on(Simulation *sim) {
 static void power_off(Simulation *sim) {
     sim->design->model->destroy(sim->circuit.instance);
     free(sim->clock);
-    for (Memory **memory = sim->memories; *memory; memory++) free(*memory); free((void *)sim->memories); sim->memories = NULL;
+    for (Memory **memory = sim->memories; *memory; memory++)
+        free(*memory);
+    free((void *)sim->memories);
+    sim->memories = NULL;
     sim->is_running = false;
 }
 
@@ -251,7 +255,7 @@ static Failure simulate(Simulation *sim, const void *const *arguments, void *res
     for (size_t i = 0; i < design->argument_count; i++)
         write_argument(sim, &design->arguments[i], arguments[i]);
     uint64_t cycles = cudac2c_rtl_run_to_end(sim);
-if (!(cudac2c_rtl_read(sim, CONTROL) & CONTROL_DONE))
+    if (!(cudac2c_rtl_read(sim, CONTROL) & CONTROL_DONE))
         cudac2c_rtl_fail(sim, FAILURE_PROTOCOL, "the design interrupts, but is not done");
     cudac2c_rtl_write(sim, INTERRUPT_STATUS, INTERRUPT_ON_DONE);
     read_result(sim, result);

@@ -51,7 +51,7 @@ typedef struct Cudac2cSimulation {
     Cudac2cCircuit circuit;
     Clock *clock;
     Memory **memories; /* NULL until it is powered on; the last is NULL */
- uint64_t cycle, random;
+    uint64_t cycle, random;
     uint64_t last_transfer, last_write; /* cycles */
     uint64_t interrupted;               /* the cycle in which this call's interrupt rose, or 0 */
     uint64_t calls;
@@ -109,7 +109,8 @@ void cudac2c_rtl_serve(Memory *memory);
 /* A master that has a request still unanswered, and what that awaits; false if there is none. */
 bool cudac2c_rtl_find_unanswered(const Simulation *sim, const char **master, const char **awaited);
 /* Gives a master's reads and writes since the last such call. */
-void cudac2c_rtl_take_traffic(const Simulation *sim, size_t master, Traffic *reads, Traffic *writes);
+void cudac2c_rtl_take_traffic(const Simulation *sim, size_t master, Traffic *reads,
+                              Traffic *writes);
 
 /* probes.c */
 void cudac2c_rtl_begin_probes(Simulation *sim);

@@ -73,7 +73,8 @@ static cudaError_t check_identity(void) {
 static cudaError_t prepare(Cudac2cDeviceMemory *memory) {
     const char *where = NULL;
     backend = choose_backend(&where);
-    TRY(cudac2c_checked(backend ? backend->open(&cudac2c_system, where, memory) : cudaErrorNoDevice));
+    TRY(cudac2c_checked(backend ? backend->open(&cudac2c_system, where, memory)
+                                : cudaErrorNoDevice));
     TRY(check_identity());
     uint32_t control, status;
     TRY(read_word(CUDAC2C_SYSTEM_CONTROL, &control));
@@ -128,7 +129,8 @@ cudaError_t cudac2c_run_cores(const char *kernel, uint32_t number, uint32_t part
     TRY(write_word(CUDAC2C_SYSTEM_CONTROL, START));
     TRY(await_end(kernel, &control));
     TRY(read_word(CUDAC2C_SYSTEM_RESULT, &code));
-    const char *cause = control & BUS_ERROR    ? "a bus error, or an address outside the device's memory"
+    const char *cause = control & BUS_ERROR
+                            ? "a bus error, or an address outside the device's memory"
                         : control & MISALIGNED ? "a pointer that is not aligned for its port"
                         : control & FAULT      ? "a fault that a core found in its own run"
                                                : NULL;

@@ -32,9 +32,9 @@ int cudac2c_system_refuses(const Cudac2cAssumptions *assumed, int code) {
             "the system was not built for this launch of '%s': it assumes that %s\n"
             "note: build it with arguments that make such a launch, or give --general",
             assumed->kernel,
-            code == BAD_VALUE        ? "each value is the one that --fix gave"
-            : code == BAD_ALIGNMENT  ? "each pointer is aligned for its accesses"
-            : code == ARRAY_TOO_LONG ? "each array has fewer than 2^31 elements"
+            code == BAD_VALUE                      ? "each value is the one that --fix gave"
+            : code == BAD_ALIGNMENT                ? "each pointer is aligned for its accesses"
+            : code == ARRAY_TOO_LONG               ? "each array has fewer than 2^31 elements"
             : assumed->facts && code >= FIRST_FACT ? assumed->facts[code - FIRST_FACT]
                                                    : "the facts above its C hold");
     return code ? CUDAC2C_SYSTEM_REFUSAL : 0;
@@ -47,7 +47,9 @@ static uint32_t count_parts(const Cudac2cCores *cores) {
     double each = threads / cores->cores / (double)cores->threads_per_part;
     if (!cores->parts_offset)
         return 1;
-    return cores->cores * (each < 1 ? 1 : each < MOST_PARTS_FOR_A_CORE ? (uint32_t)each : MOST_PARTS_FOR_A_CORE);
+    return cores->cores * (each < 1                       ? 1
+                           : each < MOST_PARTS_FOR_A_CORE ? (uint32_t)each
+                                                          : MOST_PARTS_FOR_A_CORE);
 }
 
 static cudaError_t write_argument(const Cudac2cCoreArgument *argument, const void *value) {
@@ -68,8 +70,9 @@ static cudaError_t run_on_cores(const Cudac2cCores *cores, const void *const *ar
     uint32_t parts = count_parts(cores);
     TRY(cudac2c_before_hardware());
     for (size_t i = 0; i < cores->argument_count; i++)
-        TRY(write_argument(&cores->arguments[i],
-                           cores->arguments[i].offset == cores->parts_offset ? &parts : arguments[i]));
+        TRY(write_argument(&cores->arguments[i], cores->arguments[i].offset == cores->parts_offset
+                                                     ? &parts
+                                                     : arguments[i]));
     return cudac2c_run_cores(current.kernel->name, cores->number, parts);
 }
 
@@ -95,10 +98,9 @@ static void share_variables(const Cudac2cModule *hardware, const Cudac2cModule *
                 *hardware->variables[i].address = *module->variables[k].address;
 }
 
-static cudaError_t run(const Cudac2cModule *module, const Cudac2cKernel *kernel,
-                       const Cudac2cLaunch *launch,
-                       cudaError_t (*run_here)(const Cudac2cModule *, const Cudac2cKernel *,
-                                               const Cudac2cLaunch *)) {
+static cudaError_t
+run(const Cudac2cModule *module, const Cudac2cKernel *kernel, const Cudac2cLaunch *launch,
+    cudaError_t (*run_here)(const Cudac2cModule *, const Cudac2cKernel *, const Cudac2cLaunch *)) {
     if (strcmp(module->target, "reference") == 0)
         return run_here(module, kernel, launch);
     if (!cudac2c_backend())

@@ -1,4 +1,5 @@
-/* The back end for a simulated system. Its memory is apart from the host's mirror, as a board's is. */
+/* The back end for a simulated system. Its memory is apart from the host's mirror, as a board's is.
+ */
 #include "runtime/api/region.h"
 #include "runtime/rtl/simulation.h"
 #include "runtime/system/system.h"
@@ -20,7 +21,8 @@ static uint64_t *probe_totals;
 
 static void find_allocated(uintptr_t address, size_t bytes, bool is_write, bool *is_allowed) {
     (void)is_write;
-    cudac2c_mark_regions(address - (uintptr_t)memory + (uintptr_t)cudac2c_mirror(), bytes, is_allowed);
+    cudac2c_mark_regions(address - (uintptr_t)memory + (uintptr_t)cudac2c_mirror(), bytes,
+                         is_allowed);
 }
 
 static const char *kernel_name(size_t number) {
@@ -29,7 +31,8 @@ static const char *kernel_name(size_t number) {
 
 static void write_totals(FILE *file) {
     for (size_t i = 0; cudac2c_system.modules[i]; i++)
-        fprintf(file, "%" PRIu64 " %" PRIu64 "\n", kernel_totals[i].launches, kernel_totals[i].cycles);
+        fprintf(file, "%" PRIu64 " %" PRIu64 "\n", kernel_totals[i].launches,
+                kernel_totals[i].cycles);
     for (size_t i = 0; i < sim->design->probe_count; i++)
         fprintf(file, "%" PRIu64 "\n", probe_totals[i]);
     fclose(file);
@@ -59,18 +62,21 @@ static void print_totals(void) {
         }
     }
     fprintf(out, "  off chip: reads %" PRIu64 " bytes and writes %" PRIu64 ", %.0f%% in bursts\n",
-            moved[0], moved[1], burst_bytes ? 100.0 * (double)burst_bytes / (double)(moved[0] + moved[1]) : 0);
+            moved[0], moved[1],
+            burst_bytes ? 100.0 * (double)burst_bytes / (double)(moved[0] + moved[1]) : 0);
 }
 
 static int outcome(void) {
     if (!sim->failure)
         return cudaSuccess;
-    cudac2c_print_error("kernel '%s', in the simulated system: %s", kernel_name(kernel), sim->message);
+    cudac2c_print_error("kernel '%s', in the simulated system: %s", kernel_name(kernel),
+                        sim->message);
     sim->host->note_failure(sim->message);
     return (int)cudac2c_rtl_error(sim->failure);
 }
 
-static int open_simulation(const Cudac2cSystem *system, const char *where, Cudac2cDeviceMemory *own) {
+static int open_simulation(const Cudac2cSystem *system, const char *where,
+                           Cudac2cDeviceMemory *own) {
     static Host host;
     (void)where;
     own->bytes = (uint64_t)CUDAC2C_MOST_PAGES * CUDAC2C_PAGE_BYTES;
@@ -113,8 +119,8 @@ static int write_register(uint32_t offset, uint32_t word) {
     for (size_t i = 0; i < sim->design->probe_count; i++)
         probe_totals[i] += cudac2c_rtl_cycles_high(sim, i);
     if (sim->settings.reports_every_call && !sim->failure)
-        fprintf(sim->host->report, "%s, launch %" PRIu64 ": %" PRIu64 " cycles\n", kernel_name(kernel),
-                kernel_totals[kernel].launches, cycles);
+        fprintf(sim->host->report, "%s, launch %" PRIu64 ": %" PRIu64 " cycles\n",
+                kernel_name(kernel), kernel_totals[kernel].launches, cycles);
     return outcome();
 }
 
@@ -128,5 +134,5 @@ static int download(uint64_t offset, void *to, size_t bytes) {
     return cudaSuccess;
 }
 
-const Cudac2cBackend cudac2c_verilator_backend = {"verilator", open_simulation, read_register,
-                                                  write_register, upload, download, outcome};
+const Cudac2cBackend cudac2c_verilator_backend = {
+    "verilator", open_simulation, read_register, write_register, upload, download, outcome};

@@ -176,7 +176,8 @@ static cudaError_t run_both(Trial *trial) {
 int cudac2c_launch_verified(const Cudac2cVersions *versions, const Cudac2cLaunch *launch) {
     Trial trial = {versions, launch, cudac2c_fate_of(versions->kernels[TARGET])};
     cudac2c_begin_launch(versions->kernels[TARGET]->name);
-    if (trial.fate == LAUNCH_ONLY_RUN) { cudac2c_survey_launch(versions->modules[TARGET], versions->kernels[TARGET], launch);
+    if (trial.fate == LAUNCH_ONLY_RUN) {
+        cudac2c_survey_launch(versions->modules[TARGET], versions->kernels[TARGET], launch);
         cudaError_t error =
             cudac2c_run_kernel(versions->modules[TARGET], versions->kernels[TARGET], launch);
         cudac2c_end_launch(error != cudaSuccess, (Exemptions){0});

@@ -26,8 +26,10 @@ LaunchFate cudac2c_fate_of(const Cudac2cKernel *kernel) {
     static uint64_t candidates;
     const char *wanted = getenv(RECORDING_KERNEL_VARIABLE);
     const char *number = getenv(RECORDING_LAUNCH_VARIABLE);
-    if (getenv(SURVEY_FILE_VARIABLE)) return LAUNCH_ONLY_RUN;
- if (!getenv(RECORDING_FILE_VARIABLE)) return LAUNCH_VERIFIED;
+    if (getenv(SURVEY_FILE_VARIABLE))
+        return LAUNCH_ONLY_RUN;
+    if (!getenv(RECORDING_FILE_VARIABLE))
+        return LAUNCH_VERIFIED;
     launches++;
     if (wanted && !has_name(kernel, wanted))
         return LAUNCH_ONLY_RUN;
@@ -66,7 +68,8 @@ static void put_object(FILE *file, const Watch *watch) {
     put_bytes(file, checks, size);
 }
 
-static void put_call(FILE *file, const Cudac2cModule *module, const Cudac2cKernel *kernel, const Cudac2cLaunch *launch) {
+static void put_call(FILE *file, const Cudac2cModule *module, const Cudac2cKernel *kernel,
+                     const Cudac2cLaunch *launch) {
     put_text(file, module->source);
     put_text(file, kernel->symbol);
     put_text(file, kernel->name);
@@ -81,10 +84,11 @@ static void put_call(FILE *file, const Cudac2cModule *module, const Cudac2cKerne
     for (size_t i = 0; i < module->variable_count; i++) {
         put_text(file, module->variables[i].symbol);
         put_number(file, (uintptr_t)*module->variables[i].address);
-        }
+    }
 }
 
-static void put_launch(FILE *file, const Cudac2cModule *module, const Cudac2cKernel *kernel, const Cudac2cLaunch *launch) {
+static void put_launch(FILE *file, const Cudac2cModule *module, const Cudac2cKernel *kernel,
+                       const Cudac2cLaunch *launch) {
     fputs(RECORDING_FIRST_LINE, file);
     put_call(file, module, kernel, launch);
     for (size_t i = 0; i < module->variable_count; i++)
@@ -135,7 +139,8 @@ static void reach_from(Reached *reached, const void *bytes, size_t size) {
             region = reached->at[i] == region ? NULL : region;
         if (!region)
             continue;
-        reached->at = (const Cudac2cRegion **)cudac2c_resize((void *)reached->at, reached->count + 1, sizeof(void *));
+        reached->at = (const Cudac2cRegion **)cudac2c_resize((void *)reached->at,
+                                                             reached->count + 1, sizeof(void *));
         reached->at[reached->count++] = region;
     }
 }

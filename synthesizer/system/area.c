@@ -1,4 +1,5 @@
-/* The cells of a system's dispatcher, adapters, links and ports, by rules fitted to Yosys's counts. */
+/* The cells of a system's dispatcher, adapters, links and ports, by rules fitted to Yosys's counts.
+ */
 #include "synthesizer/shell/shell.h"
 #include "synthesizer/system/system.h"
 
@@ -29,16 +30,18 @@ Area interconnect_area(const System *system) {
         area.flip_flops += 8 + packs * (reads * 30 + writes * 1.125 * bits);
     }
     FOR_EACH(const Link, link, system->links) {
-        area.luts += STORED * flit_bits(system, link->reads, link->writes) +
-                     CHOSEN * (link->reads * REQUEST_BITS + flit_bits(system, false, link->writes)) +
-                     25 * (link->reads + link->writes);
+        area.luts +=
+            STORED * flit_bits(system, link->reads, link->writes) +
+            CHOSEN * (link->reads * REQUEST_BITS + flit_bits(system, false, link->writes)) +
+            25 * (link->reads + link->writes);
         area.flip_flops += 12 * (link->reads + link->writes);
     }
     for (unsigned port = 0; port < system->ports; port++) {
         const Bundle *bundle = &system->outside.bundles.at[port];
         double beats = cache_beats(system, port);
         area.luts += STORED * flit_bits(system, bundle->read.is_used, bundle->write.is_used) +
-                     200 * (bundle->read.is_used + bundle->write.is_used) + (beats ? bits + 300 : 0);
+                     200 * (bundle->read.is_used + bundle->write.is_used) +
+                     (beats ? bits + 300 : 0);
         area.flip_flops += 60 + (beats ? bits + 250 : 0);
         area.brams += beats ? ceil(beats * (bits + 32) / BRAM_BITS) + 2 : 0;
     }

@@ -26,7 +26,7 @@ typedef struct {
     enum { STATION_CLUSTER, STATION_ROUTER, STATION_MEMORY } kind;
     const char *name; /* a Verilog identifier */
     double x, y;
- unsigned number; /* of a cluster or a port */
+    unsigned number; /* of a cluster or a port */
 } Station;
 
 /* Requests go from `from` to `to`, and their answers the other way. */

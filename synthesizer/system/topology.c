@@ -45,12 +45,13 @@ static const Station *go(const Planner *p, Master *master, const Station *from, 
 }
 
 static const Station *cluster_at(const Planner *p, const Master *master, double x, double y) {
-    return station(
-        p, (Station){STATION_CLUSTER, arena_printf(p->arena, "cluster%u", master->core), x, y, master->core});
+    return station(p, (Station){STATION_CLUSTER, arena_printf(p->arena, "cluster%u", master->core),
+                                x, y, master->core});
 }
 
 static Station memory_at(const Planner *p, const Master *master, double x, double y) {
-    return (Station){STATION_MEMORY, arena_printf(p->arena, "memory%u", master->port), x, y, master->port};
+    return (Station){STATION_MEMORY, arena_printf(p->arena, "memory%u", master->port), x, y,
+                     master->port};
 }
 
 /* Each port is the root of a tree of its own. */
@@ -108,7 +109,8 @@ static void add_masters(const Planner *p, size_t number) {
         for (unsigned i = 0, rank = 0; i < bundles; i++) {
             Master master = {number, i, core};
             master.shares = is_shared(system, kernel, bundle_of(system, &master));
-            master.port = (master.shares ? rank++ + shared * (core % groups) : core + i) % system->ports;
+            master.port =
+                (master.shares ? rank++ + shared * (core % groups) : core + i) % system->ports;
             (system->interconnect == INTERCONNECT_MESH ? route_in_mesh : route_in_tree)(p, &master);
             PUSH(p->arena, system->masters, master);
         }
@@ -154,9 +156,9 @@ static unsigned at_least(unsigned value, unsigned least) {
 /* A link is as wide as the memory only if several cores may fill it together. */
 void connect_system(Arena *arena, System *system) {
     Planner p = {arena, system};
-    *system = (System){system->name,        system->kernels,     system->interconnect, system->ports,
-                       system->memory_bits, system->cache_bytes, system->clock_ns,
-                       bus_bits(&(Bundle){0}), DISPATCHER_BITS};
+    *system = (System){system->name,     system->kernels,        system->interconnect,
+                       system->ports,    system->memory_bits,    system->cache_bytes,
+                       system->clock_ns, bus_bits(&(Bundle){0}), DISPATCHER_BITS};
     FOR_ITEMS(const SystemKernel, kernel, system->kernels) {
         p.clusters = at_least(p.clusters, kernel->cores);
         system->window_bits = at_least(system->window_bits, control_address_bits(kernel->design));

@@ -50,8 +50,8 @@ static FlitStream *stream_of(Printer *p, const char *source, Network network) {
 /* Connects the ports of an instance that give flits. */
 static void give(Printer *p, const char *port, const char *source, Network network) {
     const char *name = stream_of(p, source, network)->name;
-    fprintf(p->out, ",\n        .%s_valid(%s_valid), .%s_ready(%s_ready), .%s(%s)", port, name, port,
-            name, port, name);
+    fprintf(p->out, ",\n        .%s_valid(%s_valid), .%s_ready(%s_ready), .%s(%s)", port, name,
+            port, name, port, name);
 }
 
 /* And those that take them. */
@@ -75,7 +75,8 @@ static void close_instance(const Printer *p) {
 }
 
 /* `names` are separated by spaces. */
-static void connect_all(const Printer *p, const char *ports, const char *signals, const char *names) {
+static void connect_all(const Printer *p, const char *ports, const char *signals,
+                        const char *names) {
     char *rest = arena_strdup(p->arena, names);
     for (const char *name; (name = strtok_r(rest, " ", &rest));)
         fprintf(p->out, ",\n        .%s%s(%s%s)", ports, name, signals, name);
@@ -99,9 +100,8 @@ static void print_adapter(Printer *p, const Master *master, Network requests) {
     const char *name = master_name(p, master), *half = reads ? "read" : "write";
     unsigned bits = bus_bits(bundle_of(p->system, master));
     if (reads)
-        fprintf(p->wires,
-                "    wire %s_ARVALID, %s_ARREADY, %s_RVALID, %s_RREADY, %s_RLAST;\n", name, name,
-                name, name, name);
+        fprintf(p->wires, "    wire %s_ARVALID, %s_ARREADY, %s_RVALID, %s_RREADY, %s_RLAST;\n",
+                name, name, name, name, name);
     else
         fprintf(p->wires,
                 "    wire %s_AWVALID, %s_AWREADY, %s_WVALID, %s_WREADY, %s_WLAST, %s_BVALID, "
@@ -198,7 +198,8 @@ static void print_link(Printer *p, const Link *link, Network network) {
     }
     fprintf(p->wires, "    wire [%zu:0] %s_takes;\n", sources.count - 1, name);
     open_instance(p, "link",
-                  TEXT(p, ".INPUTS(%zu), .WIDTH(%u), .KEY_BITS(%u), .KEYS(%zu'b%s), .KEEPS_BURSTS(%d)",
+                  TEXT(p,
+                       ".INPUTS(%zu), .WIDTH(%u), .KEY_BITS(%u), .KEYS(%zu'b%s), .KEEPS_BURSTS(%d)",
                        sources.count, flit_bits(p, network, p->key_bits), p->key_bits, key_count,
                        keys, network == WRITE_REQUESTS),
                   TEXT(p, "%s_link", name));
@@ -217,9 +218,10 @@ static void print_cache(Printer *p, const char *memory, const Link *last, unsign
             memory, memory, memory, memory);
     fprintf(p->wires, "    wire [%u:0] %s_miss;\n    wire [%u:0] %s_fill;\n",
             flit_bits(p, READ_REQUESTS, 1) - 1, memory, flit_bits(p, READ_ANSWERS, 1) - 1, memory);
-    open_instance(p, "sharing",
-                  TEXT(p, ".BITS(%u), .KEY_BITS(%u), .LINES(%u)", p->system->bits, p->key_bits, beats),
-                  TEXT(p, "%s_cache", memory));
+    open_instance(
+        p, "sharing",
+        TEXT(p, ".BITS(%u), .KEY_BITS(%u), .LINES(%u)", p->system->bits, p->key_bits, beats),
+        TEXT(p, "%s_cache", memory));
     take(p, "request", last->name, READ_REQUESTS);
     give(p, "answer", memory, READ_ANSWERS);
     connect_all(p, "", TEXT(p, "%s_", memory), "miss_valid miss_ready miss fill_valid fill");
@@ -282,11 +284,12 @@ static void print_dispatcher(const Printer *p, uint64_t identity) {
         PUSH(p->arena, owners, TEXT(p, "%u'b%s", p->cores, mask));
         PUSH(p->arena, offsets, TEXT(p, "32'h%" PRIx64, part_register(kernel)));
     }
-    fprintf(p->wires,
-            "    wire [%u:0] busy, core_irq, core_AWVALID, core_AWREADY, core_WVALID, core_WREADY,\n"
-            "        core_BVALID, core_ARVALID, core_ARREADY, core_RVALID;\n"
-            "    wire [%u:0] core_RDATA;\n",
-            p->cores - 1, 32 * p->cores - 1);
+    fprintf(
+        p->wires,
+        "    wire [%u:0] busy, core_irq, core_AWVALID, core_AWREADY, core_WVALID, core_WREADY,\n"
+        "        core_BVALID, core_ARVALID, core_ARREADY, core_RVALID;\n"
+        "    wire [%u:0] core_RDATA;\n",
+        p->cores - 1, 32 * p->cores - 1);
     fprintf(p->wires, "    wire [%u:0] address;\n    wire [31:0] data;\n", system->window_bits - 1);
     fputs("    wire [3:0] strobes;\n    wire [51:0] base;\n", p->wires);
     fputs("    wire [19:0] pages;\n    wire start, rst = !ap_rst_n;\n", p->wires);

@@ -96,7 +96,7 @@ static const Subcommand SUBCOMMANDS[] = {
     {"cc", COMMAND_CC, BUILD_CPU, cc_command},
     {"synth", COMMAND_SYNTH, BUILD_HLS, synth_command},
     {"system", COMMAND_SYSTEM, BUILD_RTL, system_command},
- {"rtl", COMMAND_RTL, BUILD_CPU, rtl_command},
+    {"rtl", COMMAND_RTL, BUILD_CPU, rtl_command},
     {"report", COMMAND_REPORT, BUILD_HLS, report_command},
     {"explore", COMMAND_EXPLORE, BUILD_HLS, explore_command},
     {"sim", COMMAND_SIM, BUILD_CPU, sim_command},
@@ -131,8 +131,8 @@ static Options default_options(Arena *arena, Diagnostics *diag, const Subcommand
                                  .passes.platform = default_platform(),
                                  .verifies = subcommand->kind == COMMAND_VERIFY}};
     PUSH(arena, options.build.settings, subcommand->name);
-    if (subcommand->kind & (COMMAND_RUN | COMMAND_VERIFY | COMMAND_SYNTH | COMMAND_SYSTEM | COMMAND_REPORT |
-                            COMMAND_EXPLORE | COMMAND_RTL)) {
+    if (subcommand->kind & (COMMAND_RUN | COMMAND_VERIFY | COMMAND_SYNTH | COMMAND_SYSTEM |
+                            COMMAND_REPORT | COMMAND_EXPLORE | COMMAND_RTL)) {
         PUSH(arena, options.build.host_flags, "-O1");
         PUSH(arena, options.build.host_flags, "-w");
     }

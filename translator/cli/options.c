@@ -130,8 +130,9 @@ static Status add_recorded_flags(Options *options) {
 
 Status parse_options(Options *options, StringVector arguments) {
     Arena *arena = options->build.arena;
-    bool runs_program = options->command & (COMMAND_RUN | COMMAND_VERIFY | COMMAND_SYNTH |
-                                            COMMAND_SYSTEM | COMMAND_REPORT | COMMAND_EXPLORE | COMMAND_RTL);
+    bool runs_program =
+        options->command & (COMMAND_RUN | COMMAND_VERIFY | COMMAND_SYNTH | COMMAND_SYSTEM |
+                            COMMAND_REPORT | COMMAND_EXPLORE | COMMAND_RTL);
     for (size_t i = 0; i < arguments.count; i++) {
         const char *argument = arguments.at[i];
         if (runs_program && strcmp(argument, "--") == 0)

@@ -17,7 +17,7 @@ typedef enum {
     COMMAND_SYNTH = 32,
     COMMAND_RTL = 64,
     COMMAND_SYSTEM = 128,
- COMMAND_REPORT = 256,
+    COMMAND_REPORT = 256,
     COMMAND_EXPLORE = 512,
     COMMAND_SIM = 1024,
 } CommandKind;
@@ -68,7 +68,7 @@ typedef struct {
 
     SystemSettings system;
 
-/* For `rtl`. The testbenches are among the inputs too, after the others. */
+    /* For `rtl`. The testbenches are among the inputs too, after the others. */
     struct {
         const char *top, *model;
         StringVector testbenches;

@@ -25,7 +25,7 @@ APPLY(set_switch) {
     options->build.passes.no_alias |= same_text(name, "--no-alias");
     options->build.passes.general |= same_text(name, "--general");
     options->system.never_shares |= same_text(name, "--no-sharing");
- options->runs_program |= same_text(name, "--run");
+    options->runs_program |= same_text(name, "--run");
     options->wants_json |= same_text(name, "--json");
     options->synth.counts_cells |= same_text(name, "--yosys");
     options->synth.routes |= same_text(name, "--route");
@@ -277,14 +277,17 @@ APPLY(set_system_count) {
     uint32_t most = is_cores ? MAX_SYSTEM_CORES : MAX_MEMORY_PORTS, count;
     const char *at = value;
     if (!read_number(&at, most, &count) || *at || !count)
-        return bad_value(name, value, arena_printf(options->build.arena, "a number from 1 to %u", most));
+        return bad_value(name, value,
+                         arena_printf(options->build.arena, "a number from 1 to %u", most));
     *(is_cores ? &options->system.cores : &options->system.ports) = count;
     return STATUS_OK;
 }
 
 APPLY(set_interconnect) {
     options->system.interconnect = same_text(value, "mesh") ? INTERCONNECT_MESH : INTERCONNECT_TREE;
-    return same_text(value, "mesh") || same_text(value, "tree") ? STATUS_OK : bad_value(name, value, "tree or mesh");
+    return same_text(value, "mesh") || same_text(value, "tree")
+               ? STATUS_OK
+               : bad_value(name, value, "tree or mesh");
 }
 
 /* The simulator. */

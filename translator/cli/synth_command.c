@@ -5,7 +5,6 @@
 #include "translator/report/report.h"
 #include "translator/rtl/model.h"
 
-
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -162,7 +161,8 @@ static Status write_project(const Options *options, Project *project) {
                 return fail(STATUS_REFUSED, "two files would be '%s'\nnote: rename the kernel",
                             path);
     }
-    if (!write_files_in_folders(project->arena, project->files.at, project->files.count)) return conclude_failed("the project could not be written");
+    if (!write_files_in_folders(project->arena, project->files.at, project->files.count))
+        return conclude_failed("the project could not be written");
     const Recording *recording = project->recording;
     printf("project: %s, top function %s\n"
            "launch:  number %" PRIu64 ", %s<<<(%u,%u,%u), (%u,%u,%u)>>>\n",

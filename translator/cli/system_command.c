@@ -13,14 +13,16 @@
 typedef struct {
     Options *options;
     Plan plan;
-    Recorder recorder; /* its build has the program's objects, for the cpu target and the reference */
+    Recorder
+        recorder; /* its build has the program's objects, for the cpu target and the reference */
     VECTOR(OutputFile) files;
     StringVector launchers; /* their C */
 } Making;
 
 static Status start_plan(Options *options, Plan *plan) {
-    *plan = (Plan){&options->build, options->system, options->device ? options->device : device_at(0),
-                   options->build.passes.platform, options->device != NULL};
+    *plan =
+        (Plan){&options->build, options->system, options->device ? options->device : device_at(0),
+               options->build.passes.platform, options->device != NULL};
     plan->settings.ports += !plan->settings.ports;
     if (!options->output)
         return fail(STATUS_USAGE, "'system' needs a folder for the design\nnote: give -o DIR");
@@ -58,7 +60,8 @@ static void show_kernels(const Plan *plan) {
         printf("kernel %s: %u %s, an estimated %s\n", kernel->name, kernel->cores,
                name_of_count(kernel->cores), area_text(arena, kernel_area(kernel)));
         if (plan->settings.cores > kernel->cores)
-            puts("  its blocks communicate through atomics or fences, so one core runs them in order");
+            puts("  its blocks communicate through atomics or fences, so one core runs them in "
+                 "order");
         if (kernel->core.broken_fact)
             printf("  it has the slower general design, since the usual one assumes that %s\n",
                    kernel->core.broken_fact);
@@ -89,8 +92,10 @@ static Status add_design_files(Making *m) {
         const char *stem = arena_printf(build->arena, "cores/%s", core->design->function);
         if (!verilog)
             return STATUS_REFUSED;
-        TRY_STEP(add_file(m, arena_printf(build->arena, "%s.c", stem), text_contents(core->c.source), false));
-        TRY_STEP(add_file(m, arena_printf(build->arena, "%s.v", stem), text_contents(verilog), false));
+        TRY_STEP(add_file(m, arena_printf(build->arena, "%s.c", stem),
+                          text_contents(core->c.source), false));
+        TRY_STEP(
+            add_file(m, arena_printf(build->arena, "%s.v", stem), text_contents(verilog), false));
     }
     return STATUS_OK;
 }
@@ -103,7 +108,8 @@ static Status build_simulated_host(Making *m, const char **program) {
     StringVector objects = {0}, backends = {0};
     TRY_STEP(build_models(build, (ModelVector){&model, 1}, SYSTEM_NAME, &objects));
     PUSH(build->arena, backends, "cudac2c_verilator_backend");
-    TRY_STEP(compile_generated(build, BUILD_RTL, system_table(&m->plan, backends, &model), NULL, &objects));
+    TRY_STEP(compile_generated(build, BUILD_RTL, system_table(&m->plan, backends, &model), NULL,
+                               &objects));
     FOR_EACH(const char, source, m->launchers)
         TRY_STEP(compile_generated(build, BUILD_RTL, source, NULL, &objects));
     Options linked = m->recorder.options;
@@ -118,13 +124,15 @@ static Status build_simulated_host(Making *m, const char **program) {
 
 static Status simulate(Making *m, const char *program) {
     Arena *arena = m->plan.build->arena;
-    const char *path = arena_printf(arena, "%s/totals", absolute_path(arena, m->plan.build->scratch));
+    const char *path =
+        arena_printf(arena, "%s/totals", absolute_path(arena, m->plan.build->scratch));
     setenv(CUDAC2C_SYSTEM_TOTALS, path, true);
     unsetenv("CUDAC2C_DEVICE");
     fflush(stdout);
     int code = run_program(m->options, program, NULL);
     const char *title = base_name(m->plan.in_hardware.at[0]->source->source);
-    const char *page = system_page(&m->plan, title, is_file(path) ? read_file(arena, path).bytes : "");
+    const char *page =
+        system_page(&m->plan, title, is_file(path) ? read_file(arena, path).bytes : "");
     if (!write_file(arena, path_in_folder(m, SYSTEM_PAGE), page))
         return conclude_failed("the page of results could not be written");
     if (code > STATUS_REFUSED)

@@ -196,7 +196,8 @@ static bool make_folders_above(Arena *arena, const char *path, StringVector *mad
         if (mkdir(partial, 0777) == 0)
             PUSH(arena, *made, arena_strdup(arena, partial));
         else if (errno != EEXIST)
-            return !fail(STATUS_REFUSED, "cannot make the folder '%s': %s", partial, strerror(errno));
+            return !fail(STATUS_REFUSED, "cannot make the folder '%s': %s", partial,
+                         strerror(errno));
     }
     return true;
 }

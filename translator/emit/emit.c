@@ -209,7 +209,9 @@ static Emitter new_emitter(Module *module, const TranslateOptions *options) {
         .arena = arena,
         .module = module,
         .options = options,
-        .dialect = options->calls_system ? &SYSTEM_DIALECT : options->calls_simulator ? &SIMULATOR_DIALECT : dialect_for(&options->passes),
+        .dialect = options->calls_system      ? &SYSTEM_DIALECT
+                   : options->calls_simulator ? &SIMULATOR_DIALECT
+                                              : dialect_for(&options->passes),
         .is_fcuda = options->passes.fcuda.enabled,
         .names = names_create(arena),
         .name_of = map,

@@ -100,7 +100,8 @@ FunctionVector make_fallbacks(Emitter *em, FunctionVector entries) {
     FunctionVector roots = {0};
     for (size_t i = 0; i < entries.count; i++) {
         const Kernel *kernel = entries.at[i]->kernel;
-        if (!facts_of(em, entries.at[i]).count || !(kernel->hls->general || em->options->calls_system) || em->options->omits_fallbacks)
+        if (!facts_of(em, entries.at[i]).count ||
+            !(kernel->hls->general || em->options->calls_system) || em->options->omits_fallbacks)
             continue;
         Function *check = make_launch_check(em->module, kernel, kind);
         map_put(&em->launch_checks, entries.at[i], check);
@@ -188,7 +189,8 @@ static const char *runtime_decision(Emitter *em, const Function *top, const char
               comma_list(em->arena, facts));
     text_line(&em->code, "    static Cudac2cAssumptions cudac2c_assumed = {%s, cudac2c_facts};",
               quoted_text(em->arena, top->kernel->display_name));
-    return FORMAT(em, "cudac2c_%s(&cudac2c_assumed," BREAK "%s)", em->options->calls_system ? "system_refuses" : "needs_general", code);
+    return FORMAT(em, "cudac2c_%s(&cudac2c_assumed," BREAK "%s)",
+                  em->options->calls_system ? "system_refuses" : "needs_general", code);
 }
 
 void print_fallback(Emitter *em, const Function *top, StringVector names) {

@@ -16,19 +16,22 @@ const char *simulated_arguments(Arena *arena, StringVector names) {
     return arena_printf(arena, "(const void *const[]){%sNULL}", addresses);
 }
 
-static void print_call(Text *out, const char *callee, const Function *function, StringVector names) {
+static void print_call(Text *out, const char *callee, const Function *function,
+                       StringVector names) {
     if (function->role == ROLE_TOP)
         text_directive(out, "    return %s(&%s, %s);", callee,
                        simulated_design_name(out->arena, function->kernel),
                        simulated_arguments(out->arena, names));
 }
 
-static void call_simulator(Text *out, const Function *function, StringVector names, bool exports_arrays) {
+static void call_simulator(Text *out, const Function *function, StringVector names,
+                           bool exports_arrays) {
     (void)exports_arrays;
     print_call(out, "cudac2c_rtl_launch", function, names);
 }
 
-static void call_system(Text *out, const Function *function, StringVector names, bool exports_arrays) {
+static void call_system(Text *out, const Function *function, StringVector names,
+                        bool exports_arrays) {
     (void)exports_arrays;
     print_call(out, "cudac2c_system_launch", function, names);
 }

@@ -205,7 +205,8 @@ static Status check_size(const Model *model) {
 static const char *compiled_once(Arena *arena, const char *module, const char *const *ports) {
     const char *text = arena_printf(arena, "no_inline -module \"%s\"\n", module);
     for (; *ports; ports++)
-        text = arena_printf(arena, "%spublic_flat_rd -module \"%s\" -var \"%s\"\n", text, module, *ports);
+        text = arena_printf(arena, "%spublic_flat_rd -module \"%s\" -var \"%s\"\n", text, module,
+                            *ports);
     return text;
 }
 
@@ -221,11 +222,13 @@ const char *sharing_directives(Arena *arena, const Design *design, bool is_repea
 static Status plan_job(const Toolchain *chain, Model *model, const char *owner, Job *job) {
     Build *build = chain->build;
     TRY_STEP(check_size(model));
-    const char *verilog = model->verilog ? model->verilog : verilog_of(model->design, build->prefix, build->diag);
+    const char *verilog =
+        model->verilog ? model->verilog : verilog_of(model->design, build->prefix, build->diag);
     if (!verilog)
         return STATUS_REFUSED;
-    verilog =
-        arena_printf(build->arena, "%s%s\n%s", sharing_directives(build->arena, model->design, false), verilog, model->bench ? model->bench : bench_verilog(build->arena, model->design));
+    verilog = arena_printf(
+        build->arena, "%s%s\n%s", sharing_directives(build->arena, model->design, false), verilog,
+        model->bench ? model->bench : bench_verilog(build->arena, model->design));
     Digest key = chain->tools;
     digest_words(&key, VERILATOR_FLAGS);
     digest_contents(&key, read_file(build->arena, own_file(build, "rtl/model.cpp")));

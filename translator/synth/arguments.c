@@ -62,7 +62,8 @@ static uint64_t address_of(Evaluator *e, const Expr *expr) {
 /* Memory that is not in the recording made no difference to the launch, and reads as zeros. */
 static unsigned char *load(Evaluator *e, uint64_t address, size_t size) {
     const RecordedObject *object = recorded_object_at(e->recording, address);
-    if (!object || !object->before.bytes) return copy_of(e, NULL, 0, size);
+    if (!object || !object->before.bytes)
+        return copy_of(e, NULL, 0, size);
     size_t offset = address - object->address;
     return copy_of(e, object->before.bytes + offset, object->before.size - offset, size);
 }

@@ -46,10 +46,13 @@ static void take_call(Reader *reader, Recording *recording) {
     for (uint64_t left = take_number(reader); left && !reader->is_cut_short; left--) {
         RecordedVariable variable = {take_text(reader)};
         variable.address = take_number(reader);
-        PUSH(reader->arena, recording->variables, variable); }
+        PUSH(reader->arena, recording->variables, variable);
+    }
 }
 
-static void take_launch(Reader *reader, Recording *recording) { take_call(reader, recording); for (uint64_t left = take_number(reader); left && !reader->is_cut_short; left--) {
+static void take_launch(Reader *reader, Recording *recording) {
+    take_call(reader, recording);
+    for (uint64_t left = take_number(reader); left && !reader->is_cut_short; left--) {
         RecordedObject object = {take_number(reader)};
         object.before = take_bytes(reader);
         object.after = take_bytes(reader);

@@ -60,7 +60,8 @@ typedef struct {
 static size_t take_samples(Module *module, Survey launches, Sample *samples) {
     const Kernel *kernel = module->kernels.at[0];
     VarVector parameters = kernel->entry->parameters;
-    size_t count = launches.count < MOST_ESTIMATED_LAUNCHES ? launches.count : MOST_ESTIMATED_LAUNCHES;
+    size_t count =
+        launches.count < MOST_ESTIMATED_LAUNCHES ? launches.count : MOST_ESTIMATED_LAUNCHES;
     for (size_t i = 0; i < count; i++) {
         size_t first = i * launches.count / count, end = (i + 1) * launches.count / count;
         samples[i] = (Sample){NEW_ARRAY(module->arena, const void *, parameters.count)};
@@ -95,7 +96,8 @@ static const char *synthesize_core(Build *build, Core *core, Survey launches) {
     quiet.diag = &(Diagnostics){build->arena};
     const char *path = write_translation(build, &core->c);
     if (path)
-        core->design = synthesize_kernel(&quiet, &core->c, core->module->kernels.at[0]->entry, path);
+        core->design =
+            synthesize_kernel(&quiet, &core->c, core->module->kernels.at[0]->entry, path);
     if (!core->design)
         return "the built-in synthesizer refuses its C; --target rtl says why";
     core->area = whole_area(core->design);

@@ -17,9 +17,10 @@ const char *whole_verilog(const Plan *plan) {
     const char *text = plan->verilog;
     FOR_EACH(const PlannedKernel, kernel, plan->in_hardware) {
         const char *own = verilog_of(kernel->core.design, build->prefix, build->diag);
-        text = arena_printf(build->arena, "%s%s\n%s",
-                            sharing_directives(build->arena, kernel->core.design, kernel->cores > 1),
-                            text, own ? own : "");
+        text =
+            arena_printf(build->arena, "%s%s\n%s",
+                         sharing_directives(build->arena, kernel->core.design, kernel->cores > 1),
+                         text, own ? own : "");
     }
     return text;
 }
@@ -36,20 +37,22 @@ static const char *cores_table(const Plan *plan, size_t number) {
     const char *rows = "";
     for (size_t i = 0; i < design->arguments.count; i++) {
         const Argument *argument = &design->arguments.at[i];
-        rows = arena_printf(arena, "%s    {%" PRIu64 ", %" PRIu64 ", %d, %d},\n", rows,
-                            window + argument_register(design, i), argument->bytes,
-                            argument->bundle >= 0,
-                            argument->bundle >= 0 && design->bundles.at[argument->bundle].write.is_used);
+        rows = arena_printf(
+            arena, "%s    {%" PRIu64 ", %" PRIu64 ", %d, %d},\n", rows,
+            window + argument_register(design, i), argument->bytes, argument->bundle >= 0,
+            argument->bundle >= 0 && design->bundles.at[argument->bundle].write.is_used);
     }
     int part = plan->system.kernels.at[number].part;
     double threads = ceil(PART_CYCLES * threads_launched(kernel) / fmax(1, kernel->core.cycles));
-    const char *fields = arena_printf(
-        arena, "%zu, %u, %zu, cudac2c_arguments, %" PRIu64 ", %.0f", number, kernel->cores,
-        design->arguments.count, part < 0 ? 0 : window + argument_register(design, (size_t)part + 1),
-        fmin(threads, INT32_MAX));
-    return snippet_text(arena, "system_cores",
-                        BLANKS({"rows", rows}, {"fields", fields},
-                               {"name", simulated_design_name(arena, kernel->core.module->kernels.at[0])}));
+    const char *fields =
+        arena_printf(arena, "%zu, %u, %zu, cudac2c_arguments, %" PRIu64 ", %.0f", number,
+                     kernel->cores, design->arguments.count,
+                     part < 0 ? 0 : window + argument_register(design, (size_t)part + 1),
+                     fmin(threads, INT32_MAX));
+    return snippet_text(
+        arena, "system_cores",
+        BLANKS({"rows", rows}, {"fields", fields},
+               {"name", simulated_design_name(arena, kernel->core.module->kernels.at[0])}));
 }
 
 StringVector launcher_sources(Plan *plan) {
@@ -63,7 +66,8 @@ StringVector launcher_sources(Plan *plan) {
         options.omits_fallbacks = false;
         core->module->kernels.at[0]->entry->body = (StmtList){0};
         PUSH(arena, sources,
-             arena_printf(arena, "%s%s", cores_table(plan, i), emit_c(core->module, &options).source));
+             arena_printf(arena, "%s%s", cores_table(plan, i),
+                          emit_c(core->module, &options).source));
     }
     return sources;
 }
@@ -79,8 +83,9 @@ const char *system_table(const Plan *plan, StringVector backends, const Model *s
     FOR_EACH(const char, backend, backends)
         listed = arena_printf(arena, "%s&%s, ", listed, backend);
     if (simulated)
-        declarations = arena_printf(arena, "%s%s", declarations,
-                                    model_tables(plan->build, (ModelVector){(Model *)simulated, 1}));
+        declarations =
+            arena_printf(arena, "%s%s", declarations,
+                         model_tables(plan->build, (ModelVector){(Model *)simulated, 1}));
     return snippet_text(
         arena, "system_table",
         BLANKS({"declarations", declarations}, {"name", plan->system.name},

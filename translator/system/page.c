@@ -64,10 +64,10 @@ static void print_shares(const Results *r) {
     for (size_t i = 0; i < plan->in_hardware.count; i++) {
         const PlannedKernel *kernel = plan->in_hardware.at[i];
         Area area = kernel_area(kernel);
-        PRINT_MARKUP(r->page, "share", kernel->name, counted(r, kernel->cores),
-                     counted(r, r->launches[i]), counted(r, r->cycles[i]),
-                     share(r, r->cycles[i], r->all_cycles), counted(r, area.luts),
-                     counted(r, area.dsps), counted(r, area.brams), share(r, area.luts, whole.luts));
+        PRINT_MARKUP(
+            r->page, "share", kernel->name, counted(r, kernel->cores), counted(r, r->launches[i]),
+            counted(r, r->cycles[i]), share(r, r->cycles[i], r->all_cycles), counted(r, area.luts),
+            counted(r, area.dsps), counted(r, area.brams), share(r, area.luts, whole.luts));
     }
     PRINT_MARKUP(r->page, "fabric_share", counted(r, fabric.luts), counted(r, fabric.brams),
                  share(r, fabric.luts, whole.luts));
@@ -107,8 +107,8 @@ static void print_station(const Results *r, const Station *station) {
     }
     bool is_memory = station->kind == STATION_MEMORY;
     const char *detail =
-        !is_memory ? arena_printf(r->page.arena, "%s%% busy",
-                                  share(r, busy_cycles(r, station->number), r->all_cycles))
+        !is_memory                                       ? arena_printf(r->page.arena, "%s%% busy",
+                                                                        share(r, busy_cycles(r, station->number), r->all_cycles))
         : cache_beats(&r->plan->system, station->number) ? "with cache"
                                                          : "port";
     PRINT_MARKUP(r->page, "station", is_memory ? "transfer" : "compute", x, y, station->name,
@@ -128,11 +128,13 @@ static void print_picture(const Results *r) {
                  rounded(r->page, low[1] - MARGIN), rounded(r->page, high[0] - low[0] + 2 * MARGIN),
                  rounded(r->page, high[1] - low[1] + 2 * MARGIN));
     FOR_EACH(const Link, link, system->links) {
-        double busy = percent(fmax(beats_of(r, link, false), beats_of(r, link, true)), r->all_cycles);
+        double busy =
+            percent(fmax(beats_of(r, link, false), beats_of(r, link, true)), r->all_cycles);
         PRINT_MARKUP(r->page, "wire", pixels(r, link->from->x), pixels(r, link->from->y),
                      pixels(r, link->to->x), pixels(r, link->to->y),
                      arena_printf(r->page.arena, "%.1f", 1 + busy / 10),
-                     arena_printf(r->page.arena, "%s to %s: %.0f%%", link->from->name, link->to->name, busy));
+                     arena_printf(r->page.arena, "%s to %s: %.0f%%", link->from->name,
+                                  link->to->name, busy));
     }
     FOR_EACH(const Station, station, system->stations)
         print_station(r, station);
@@ -144,9 +146,9 @@ static void print_traffic(const Results *r) {
     PRINT_MARKUP(r->page, "links");
     FOR_EACH(const Link, link, r->plan->system.links) {
         double reads = beats_of(r, link, false), writes = beats_of(r, link, true);
-        PRINT_MARKUP(r->page, "traffic", link->from->name, link->to->name, counted(r, reads * bytes),
-                     counted(r, writes * bytes), share(r, reads, r->all_cycles),
-                     share(r, writes, r->all_cycles));
+        PRINT_MARKUP(r->page, "traffic", link->from->name, link->to->name,
+                     counted(r, reads * bytes), counted(r, writes * bytes),
+                     share(r, reads, r->all_cycles), share(r, writes, r->all_cycles));
     }
     PRINT_MARKUP(r->page, "table_end");
 }
@@ -156,7 +158,8 @@ const char *system_page(const Plan *plan, const char *title, const char *totals)
     size_t size;
     Results r = {{open_memstream(&text, &size), plan->build->arena}, plan};
     read_totals(&r, totals);
-    PRINT_MARKUP(r.page, "head", title, "One run of the program, on its simulated system.", EMBEDDED_STYLE);
+    PRINT_MARKUP(r.page, "head", title, "One run of the program, on its simulated system.",
+                 EMBEDDED_STYLE);
     print_summary(&r);
     print_shares(&r);
     print_picture(&r);

@@ -1,4 +1,5 @@
-/* All of a program's kernels as one system: what its launches are, and the hardware that each gets. */
+/* All of a program's kernels as one system: what its launches are, and the hardware that each gets.
+ */
 #ifndef TRANSLATOR_SYSTEM_PLAN_H
 #define TRANSLATOR_SYSTEM_PLAN_H
 

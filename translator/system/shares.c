@@ -90,7 +90,8 @@ static void redesign(Plan *plan, PlannedKernel *kernel, Platform budget) {
     design_core(plan->build, kernel, kernel->cores > 1);
 }
 
-/* Only the wide design has a size to choose. If it overfills its budget, it is as small as it gets. */
+/* Only the wide design has a size to choose. If it overfills its budget, it is as small as it gets.
+ */
 static double fullness_of(const PlannedKernel *kernel) {
     return kernel->core.module->kernels.at[0]->hls->fullness;
 }
@@ -115,7 +116,8 @@ static void share_by_time(Plan *plan) {
         if (kernel->absence || !fullness_of(kernel))
             continue;
         double share = weight_of(plan, kernel) / all, change = share * wanted;
-        bool is_cramped = fullness_of(kernel) > 0.5 && change > LEAST_CHANGE * fmax(1, fullness_of(kernel));
+        bool is_cramped =
+            fullness_of(kernel) > 0.5 && change > LEAST_CHANGE * fmax(1, fullness_of(kernel));
         if (is_cramped || (change * LEAST_CHANGE < fullness_of(kernel) && fullness_of(kernel) <= 1))
             redesign(plan, kernel, scaled(plan->room, FOR_CORES * share));
     }
@@ -160,7 +162,8 @@ static void shrink_to_fit(Plan *plan) {
 }
 
 static double time_on(const Plan *plan, const PlannedKernel *kernel, unsigned cores) {
-    double cycles = kernel->core.cycles, serial = fmin(cycles, SERIAL_CYCLES * launch_count(kernel));
+    double cycles = kernel->core.cycles,
+           serial = fmin(cycles, SERIAL_CYCLES * launch_count(kernel));
     return fmin(cycles, serial + fmax((cycles - serial) / cores,
                                       kernel->core.memory_cycles / plan->settings.ports));
 }
@@ -174,7 +177,8 @@ static bool add_cores(Plan *plan) {
     PlannedKernel *best = NULL;
     for (size_t i = 0; i < plan->in_hardware.count; i++) {
         PlannedKernel *kernel = plan->in_hardware.at[i];
-        double gain = time_on(plan, kernel, kernel->cores) - time_on(plan, kernel, 2 * kernel->cores);
+        double gain =
+            time_on(plan, kernel, kernel->cores) - time_on(plan, kernel, 2 * kernel->cores);
         if (gain <= most || blocks_communicate(kernel) || kernel->cores == MOST_CHOSEN_CORES)
             continue;
         kernel->cores *= 2;
@@ -192,18 +196,21 @@ static Status check_fit_together(const Plan *plan, double taken) {
     Arena *arena = plan->build->arena;
     if (taken <= 1)
         return STATUS_OK;
-    Area room = {(double)plan->room.luts, 0, (double)plan->room.dsp_blocks, (double)plan->room.brams};
+    Area room = {(double)plan->room.luts, 0, (double)plan->room.dsp_blocks,
+                 (double)plan->room.brams};
     const char *text = arena_printf(
-        arena, "the kernels do not fit the %s together: they need an estimated %s, and it has room for %s",
+        arena,
+        "the kernels do not fit the %s together: they need an estimated %s, and it has room for %s",
         plan->device->name, area_text(arena, system_area(plan)), area_text(arena, room));
     FOR_EACH(const PlannedKernel, kernel, plan->in_hardware)
         text = arena_printf(arena, "%s\nnote: '%s' takes %s, on %u core%s", text, kernel->name,
                             area_text(arena, kernel_area(kernel)), kernel->cores,
                             kernel->cores == 1 ? "" : "s");
-    text = arena_printf(arena,
-                        "%s\nnote: the interconnect takes %s\nnote: give a larger --device or fewer "
-                        "--cores, or name the kernels for hardware with --kernel",
-                        text, area_text(arena, interconnect_area(&plan->system)));
+    text =
+        arena_printf(arena,
+                     "%s\nnote: the interconnect takes %s\nnote: give a larger --device or fewer "
+                     "--cores, or name the kernels for hardware with --kernel",
+                     text, area_text(arena, interconnect_area(&plan->system)));
     if (plan->must_fit)
         return fail(STATUS_REFUSED, "%s", text);
     warn_user("%s", text);
@@ -219,10 +226,11 @@ static Status print_system(Plan *plan) {
     const char *top = system_verilog(build->arena, &plan->system, plan->identity);
     const char *fixed = fixed_modules(
         top, arena_printf(build->arena, "%s/" SYNTHESIZER_HOME, build->prefix), build->diag);
-    plan->verilog = arena_printf(build->arena,
-                                 "// A program's kernels as one system. It needs the files in cores/.\n"
-                                 "// Written by cudac2c.\n// verilator lint_off DECLFILENAME\n\n%s%s",
-                                 top, fixed ? fixed : "");
+    plan->verilog =
+        arena_printf(build->arena,
+                     "// A program's kernels as one system. It needs the files in cores/.\n"
+                     "// Written by cudac2c.\n// verilator lint_off DECLFILENAME\n\n%s%s",
+                     top, fixed ? fixed : "");
     return fixed ? STATUS_OK : STATUS_REFUSED;
 }
 

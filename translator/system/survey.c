@@ -72,8 +72,9 @@ static void name_cores(Plan *plan) {
         const char *name = kernel->source->kernels.at[kernel->index]->function->name;
         bool is_unique = !starts_with(name, "cudac2c");
         FOR_EACH(const PlannedKernel, other, plan->kernels)
-            is_unique &= other == kernel || other->absence ||
-                         !clashes(arena, name, other->source->kernels.at[other->index]->function->name);
+            is_unique &=
+                other == kernel || other->absence ||
+                !clashes(arena, name, other->source->kernels.at[other->index]->function->name);
         kernel->identifier = is_unique ? name : arena_printf(arena, "kernel%zu_%s", i, name);
     }
 }

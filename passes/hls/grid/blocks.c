@@ -82,9 +82,11 @@ static BlockRange share_of(const Grid *grid, const Builder *b) {
         count = binary_expr(b, OP_MUL, count, grid_extent(b, grid->kernel, axis));
     Expr *end = add_local(b, "blocks", count);
     if (runs_in_parts(grid->kernel, grid->options))
-        return (BlockRange){min_expr(b, cast_expr(b, end->type, var_expr(b, module->launch.part)), end), end,
-                            cast_expr(b, end->type, part_count(b))};
-    if (!grid->options->fcuda.enabled) return (BlockRange){u32_expr(b, 0), end, u32_expr(b, 1)};
+        return (BlockRange){
+            min_expr(b, cast_expr(b, end->type, var_expr(b, module->launch.part)), end), end,
+            cast_expr(b, end->type, part_count(b))};
+    if (!grid->options->fcuda.enabled)
+        return (BlockRange){u32_expr(b, 0), end, u32_expr(b, 1)};
     return (BlockRange){cast_expr(b, end->type, var_expr(b, module->launch.core_id)), end,
                         cast_expr(b, end->type, var_expr(b, module->launch.num_cores))};
 }
@@ -161,7 +163,8 @@ static const char *build_grid(Grid grid, size_t cores, bool pipelines, const cha
     }
     if (cores > 1 || pipelines)
         rounds = deal_blocks(&grid, b, cores);
-    else if (!grid.options->fcuda.enabled && !runs_in_parts(grid.kernel, grid.options)) nest_axes(&grid, b);
+    else if (!grid.options->fcuda.enabled && !runs_in_parts(grid.kernel, grid.options))
+        nest_axes(&grid, b);
     else
         add_block_loop(b, grid.kernel, share_of(&grid, &b), grid.block);
     resolve_sizes(&b, *body);

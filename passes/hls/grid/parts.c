@@ -16,13 +16,13 @@ Expr *part_count(const Builder *b) {
     return as_int(b, var_expr(b, b->module->launch.parts));
 }
 
-Expr *quotient_of(const Builder *b, Expr *dividend, Expr *divisor) {
+Expr *floor_of(const Builder *b, Expr *dividend, Expr *divisor) {
     return as_int(b, binary_expr(b, OP_DIV, as_unsigned(b, dividend), as_unsigned(b, divisor)));
 }
 
 Expr *ceiling_of(const Builder *b, Expr *dividend, Expr *divisor) {
     Expr *spare = binary_expr(b, OP_SUB, as_unsigned(b, divisor), u32_expr(b, 1));
-    return quotient_of(b, binary_expr(b, OP_ADD, as_unsigned(b, dividend), spare), divisor);
+    return floor_of(b, binary_expr(b, OP_ADD, as_unsigned(b, dividend), spare), divisor);
 }
 
 Expr *part_start(const Builder *b, Expr *total, Expr *size) {

@@ -11,7 +11,7 @@ bool runs_in_parts(const Kernel *kernel, const PassOptions *options);
 
 /* These take and give ints that are not negative. */
 Expr *part_count(const Builder *b);
-Expr *quotient_of(const Builder *b, Expr *dividend, Expr *divisor);
+Expr *floor_of(const Builder *b, Expr *dividend, Expr *divisor);
 Expr *ceiling_of(const Builder *b, Expr *dividend, Expr *divisor);
 /* Where the part starts among `total` pieces of work, if each part has `size`. */
 Expr *part_start(const Builder *b, Expr *total, Expr *size);

@@ -236,10 +236,13 @@ static StmtList build_batches(Ragged *r, const Builder *outer, bool in_parts) {
     if (in_parts) {
         Expr *size = add_local(&b, "part_rows", ceiling_of(&b, count, part_count(&b)));
         start = add_local(&b, "part_start", part_start(&b, count, size));
-        count = add_local(&b, "part_end", binary_expr(&b, OP_ADD, start, min_expr(&b, size, binary_expr(&b, OP_SUB, count, start))));
+        count = add_local(&b, "part_end",
+                          binary_expr(&b, OP_ADD, start,
+                                      min_expr(&b, size, binary_expr(&b, OP_SUB, count, start))));
     }
     batch->first_row = new_local_expr(&b, "first_row", plain);
-    b.list = &add_stepping_loop(&b, "batches", batch->first_row->var, start, count, BATCH_ROWS)->body;
+    b.list =
+        &add_stepping_loop(&b, "batches", batch->first_row->var, start, count, BATCH_ROWS)->body;
     Expr *left = add_local(&b, "rows_left", binary_expr(&b, OP_SUB, count, batch->first_row));
     r->row_count = add_local(&b, "row_count", min_expr(&b, left, i32_expr(&b, BATCH_ROWS)));
     batch->starts = add_array(&b, "row_starts", "", rows->start->type, BATCH_ROWS);

@@ -42,8 +42,8 @@ typedef struct Iterator {
     Level *level;         /* whose steps move its strip; NULL if one strip holds it all */
     Expr *first, *end;    /* as variables or constants */
     uint32_t strip;       /* the values in a strip */
-    Expr *start; /* of the first strip that this core runs */
- Expr *stride; /* from one strip to the next: `strip`, or less to make them all alike */
+    Expr *start;          /* of the first strip that this core runs */
+    Expr *stride;         /* from one strip to the next: `strip`, or less to make them all alike */
     int axis;             /* of the merged block along which it runs, or NO_AXIS */
     Expr *origin, *taken; /* the present strip's first value, and how many it has */
     Expr *within;         /* its value, less `origin` */

@@ -98,7 +98,8 @@ static Expr *product_without(const Design *d, const Blocking *grid, size_t left_
 }
 
 static Expr *at_least_one(const Design *d, Expr *value) {
-    return value->kind == EXPR_INT && value->integer.value ? value : greater(d, value, number(d, 1));
+    return value->kind == EXPR_INT && value->integer.value ? value
+                                                           : greater(d, value, number(d, 1));
 }
 
 /* Shortens the slowest strips that can be, until the parts have as many each. */
@@ -111,12 +112,16 @@ static void shorten_for_parts(Design *d, Blocking *grid) {
         const char *name = iterator->var->name;
         Expr *values = greater(d, minus(d, iterator->end, iterator->first), number(d, 0));
         Expr *rounds = ceiling_of(&d->b, product_without(d, grid, SIZE_MAX), part_count(&d->b));
-        Expr *wanted = quotient_of(&d->b, times(d, rounds, part_count(&d->b)),
+        Expr *wanted = floor_of(&d->b, times(d, rounds, part_count(&d->b)),
                                    at_least_one(d, product_without(d, grid, i)));
-        wanted = named_invariant(d, name, "_wanted", at_least_one(d, greater(d, wanted, grid->strips[i])));
-        Expr *length = plus(d, at_least_one(d, ceiling_of(&d->b, values, wanted)), number(d, grain - 1));
-        iterator->stride = named_invariant(d, name, "_stride", operation(d, length, OP_AND, number(d, -(int64_t)grain)));
-        grid->strips[i] = named_invariant(d, name, "_strips", ceiling_of(&d->b, values, iterator->stride));
+        wanted = named_invariant(d, name, "_wanted",
+                                 at_least_one(d, greater(d, wanted, grid->strips[i])));
+        Expr *length =
+            plus(d, at_least_one(d, ceiling_of(&d->b, values, wanted)), number(d, grain - 1));
+        iterator->stride = named_invariant(
+            d, name, "_stride", operation(d, length, OP_AND, number(d, -(int64_t)grain)));
+        grid->strips[i] =
+            named_invariant(d, name, "_strips", ceiling_of(&d->b, values, iterator->stride));
         return;
     }
 }
@@ -132,10 +137,12 @@ static Expr *take_part(Design *d, Blocking *grid) {
         const char *name = iterator->var->name;
         Expr *strip = rest;
         if (i + 1 < grid->count) {
-            rest = named_invariant(d, name, "_rounds", quotient_of(&d->b, rest, at_least_one(d, grid->strips[i])));
+            rest = named_invariant(d, name, "_rounds",
+                                   floor_of(&d->b, rest, at_least_one(d, grid->strips[i])));
             strip = minus(d, strip, times(d, rest, grid->strips[i]));
         }
-        iterator->start = named_invariant(d, name, "_start", plus(d, iterator->first, times(d, strip, iterator->stride)));
+        iterator->start = named_invariant(
+            d, name, "_start", plus(d, iterator->first, times(d, strip, iterator->stride)));
     }
     return lesser(d, size, minus(d, all, start));
 }
@@ -155,8 +162,9 @@ Expr *count_steps(Design *d, const Level *head, Iterators *moving) {
         Expr *product = times(d, cast_expr(&d->b, wide, as_unsigned(d, steps)),
                               cast_expr(&d->b, wide, as_unsigned(d, strips)));
         if (i)
-            fits = operation(d, fits, OP_LOGICAL_AND,
-                             operation(d, product, OP_LE, int_expr(&d->b, wide, INT32_MAX >> in_parts)));
+            fits = operation(
+                d, fits, OP_LOGICAL_AND,
+                operation(d, product, OP_LE, int_expr(&d->b, wide, INT32_MAX >> in_parts)));
         steps = times(d, steps, strips);
         iterator->start = iterator->first;
         if (iterator->level == &d->grid) {
@@ -166,6 +174,9 @@ Expr *count_steps(Design *d, const Level *head, Iterators *moving) {
             per_block = steps;
         }
     }
-    assume(d, fits, in_parts ? "the pipeline has fewer than 2^30 steps" : "the pipeline has fewer than 2^31 steps");
-    return named_invariant(d, "steps", "", in_parts ? times(d, per_block, take_part(d, &grid)) : steps);
+    assume(d, fits,
+           in_parts ? "the pipeline has fewer than 2^30 steps"
+                    : "the pipeline has fewer than 2^31 steps");
+    return named_invariant(d, "steps", "",
+                           in_parts ? times(d, per_block, take_part(d, &grid)) : steps);
 }

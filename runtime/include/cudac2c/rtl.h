@@ -109,7 +109,7 @@ typedef struct {
     size_t probe_count;
     const Cudac2cProbe *probes;
     struct Cudac2cSimulation *simulation; /* the runtime's; it lasts from one call to the next */
- int has_own_channels; /* each master has a channel of the memory to itself */
+    int has_own_channels;                 /* each master has a channel of the memory to itself */
 } Cudac2cDesign;
 
 /* Calls. `arguments` has the address of each. */
