@@ -78,6 +78,8 @@ typedef struct {
     bool can_limit_grid;   /* every launch goes through the entry's check */
     bool needs_small_grid; /* a pass has relied on one, so the entry refuses any other */
     uint32_t least_width;  /* along x, of any block that can reach it */
+    /* If set, a thread that fails this may miss any thread loop, so what it kept means nothing. */
+    Expr *thread_exists;
 } BlockBound;
 
 struct Kernel {

@@ -295,6 +295,28 @@ __global__ void has_an_assigned_block(const int *in, int *out) {
     __syncthreads();
     out[GLOBAL_X] = tile[tile[threadIdx.x]];
 }
+// Gangs of several widths reach different numbers of the blocks that a short batch lacks.
+__device__ int nth_lane(unsigned mask, unsigned n) {
+    for (n %= __popc(mask); n; n--)
+        mask &= mask - 1;
+    return __ffs(mask) - 1;
+}
+__global__ void absent_blocks_keep_no_loop_going(unsigned *out, const unsigned *in, unsigned n) {
+    const unsigned threads = blockDim.x * blockDim.y, me = threadIdx.y * blockDim.x + threadIdx.x;
+    const unsigned lane = me % 32, first = me - lane, mine = blockIdx.x * threads + me;
+    const unsigned warp = threads - first >= 32 ? ~0u : (1u << (threads - first)) - 1;
+    unsigned v = in[mine], w = me;
+    bool is_member = v % 3 == 0;
+    unsigned mask = __ballot_sync(warp, is_member);
+    if (is_member) {
+        v += (unsigned)(__shfl_sync(mask, (v ^ w) * 0x100000001ull, nth_lane(mask, n)) >> 9);
+    } else {
+        mask ^= warp;
+        w ^= __all_sync(mask, me % 16);
+    }
+    v = v * 5 + w;
+    out[mine] = v * 31 + w;
+}
 
 static void launch_all(int n, int grid) {
     int m = n % 61, h = n % 11, all = 64 * grid;
@@ -338,6 +360,8 @@ static void launch_all(int n, int grid) {
     dim3 assigned;
     assigned.x = 64;
     has_an_assigned_block<<<grid, assigned>>>(Ints(all), Ints(all));
+    absent_blocks_keep_no_loop_going<<<grid, dim3(8, 3)>>>(Data<unsigned>(all), Data<unsigned>(all),
+                                                           45);
 }
 
 int main() {

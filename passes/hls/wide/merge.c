@@ -354,6 +354,7 @@ static void serialize(Design *d) {
         d->block.bound.threads *= d->block.bound.extent[axis] = along ? along->strip : 1;
     }
     d->block.bound.least_width = d->block.bound.extent[0];
+    d->block.bound.thread_exists = thread_exists(d);
     remove_dead_code(d->b.module, &d->function->body);
     build_thread_loops(d->b.module, &d->block, d->options);
     privatize_variables(d->b.module, &d->block, d->options);

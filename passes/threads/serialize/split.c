@@ -327,6 +327,7 @@ void build_thread_loops(Module *module, Kernel *kernel, const PassOptions *optio
     const Plan *plan = plan_serialization(module, variance);
     if (plan) {
         Stretch s = stretch_start(plan, NULL, kernel->function->at);
+        s.exists = kernel->bound.thread_exists;
         split_into(&s, body);
         start_all_running(&s, body);
         remove_dead_code(module, body);

@@ -52,6 +52,11 @@ static Expr *waits_at(const Stretch *s, Expr *number) {
     return binary_expr(&s->out, OP_EQ, var_expr(&s->out, s->waiting), number);
 }
 
+static Expr *is_running(const Stretch *s) {
+    Expr *runs = waits_at(s, i32_expr(&s->out, 0));
+    return s->exists ? binary_expr(&s->out, OP_LOGICAL_AND, s->exists, runs) : runs;
+}
+
 void stretch_rejoin(Stretch *s, const FlowNode *place) {
     if (s->work.first || s->deferred.first)
         stretch_close(s);
@@ -89,7 +94,7 @@ static Stmt *add_thread_loop(Stretch *s) {
     if (!s->work.first)
         return loop;
     Builder top = builder_into(&b, &loop->body);
-    b = s->is_masked ? builder_under(&top, waits_at(s, i32_expr(&b, 0))) : top;
+    b = s->is_masked ? builder_under(&top, is_running(s)) : top;
     Map present = {scratch(s)};
     b = under_guards(s, b, s->guards, &present);
     recompute(s, &b, &s->work_usages, &present);

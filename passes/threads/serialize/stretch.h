@@ -14,6 +14,7 @@ typedef struct {
     Builder out;         /* where block-level code goes */
     const Guard *guards; /* conditions that a thread must meet to take part */
     Var *waiting;        /* private: 0 while a thread runs, else the place that it waits at */
+    Expr *exists;        /* if set, `waiting` is to be trusted only where this holds */
     Map wait_numbers;
     bool someone_runs; /* it is certain that some thread takes part */
 
