@@ -36,6 +36,11 @@ char *arena_vprintf(Arena *arena, const char *format, va_list args)
                                  sizeof(*(vector).at)),                                            \
      (vector).at[(vector).count] = (item), (void)(vector).count++)
 
+#define PUSH_ALL(arena, vector, more)                                                              \
+    FOR_INDICES(pushed, more)                                                                      \
+        for (; pushed_loop.at < pushed_loop.all.count; pushed_loop.at++)                           \
+    PUSH(arena, vector, pushed_loop.all.at[pushed_loop.at])
+
 /* Every member of a vector of pointers to T, and a pointer to every member of a vector of T. The
  * vector is evaluated once, so neither sees what is pushed meanwhile. */
 #define FOR_EACH(T, item, vector)                                                                  \

@@ -27,6 +27,8 @@ Expr *copy_expr(const Builder *b, const Expr *expr); /* shallow, to be adjusted 
 Expr *int_expr(const Builder *b, Type *type, int64_t value); /* wraps to the type */
 Expr *i32_expr(const Builder *b, int32_t value);
 Expr *u32_expr(const Builder *b, uint32_t value);
+Expr *i64_expr(const Builder *b, int64_t value);
+Expr *u64_expr(const Builder *b, uint64_t value);
 Expr *bool_expr(const Builder *b, bool value);
 Expr *float_expr(const Builder *b, Type *type, double value);
 Expr *zero_expr(const Builder *b, Type *type); /* of any type */
@@ -55,6 +57,7 @@ Expr *unary_expr(const Builder *b, UnaryOp op, Expr *operand);
 Expr *binary_expr(const Builder *b, BinaryOp op, Expr *left, Expr *right);
 Expr *select_expr(const Builder *b, Expr *condition, Expr *then, Expr *otherwise);
 Expr *min_expr(const Builder *b, Expr *left, Expr *right);
+Expr *max_expr(const Builder *b, Expr *left, Expr *right);
 /* The arguments of a call, as a vector. */
 #define EXPRS(b, ...)                                                                              \
     expr_vector((b), (Expr *[]){__VA_ARGS__}, sizeof((Expr *[]){__VA_ARGS__}) / sizeof(Expr *))
@@ -91,6 +94,11 @@ Stmt *add_loop(const Builder *b, Expr *condition);
 void add_break_unless(const Builder *b, Expr *condition);
 /* A builder for the body of a new `if`; `b` itself if the condition is the constant true. */
 Builder builder_under(const Builder *b, Expr *condition);
+/* The builders for both arms of a new `if`. */
+typedef struct {
+    Builder then, otherwise;
+} Arms;
+Arms add_arms(const Builder *b, Expr *condition);
 /* for (counter = start; counter < end; counter += stride), labelled `name`; and the same from 0. */
 Stmt *add_stepping_loop(const Builder *b, const char *name, Var *counter, Expr *start, Expr *end,
                         int stride);

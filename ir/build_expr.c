@@ -61,6 +61,14 @@ Expr *u32_expr(const Builder *b, uint32_t value) {
     return int_expr(b, scalar_type(b, SCALAR_U32), value);
 }
 
+Expr *i64_expr(const Builder *b, int64_t value) {
+    return int_expr(b, scalar_type(b, SCALAR_I64), value);
+}
+
+Expr *u64_expr(const Builder *b, uint64_t value) {
+    return int_expr(b, scalar_type(b, SCALAR_U64), (int64_t)value);
+}
+
 Expr *bool_expr(const Builder *b, bool value) {
     return int_expr(b, scalar_type(b, SCALAR_BOOL), value);
 }

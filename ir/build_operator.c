@@ -266,3 +266,7 @@ Expr *min_expr(const Builder *b, Expr *left, Expr *right) {
         return left;
     return select_expr(b, binary_expr(b, OP_LT, left, right), left, right);
 }
+
+Expr *max_expr(const Builder *b, Expr *left, Expr *right) {
+    return select_expr(b, binary_expr(b, OP_GT, left, right), left, right);
+}

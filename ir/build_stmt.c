@@ -216,3 +216,8 @@ Stmt *add_stepping_loop(const Builder *b, const char *name, Var *counter, Expr *
 Stmt *add_counted_loop(const Builder *b, const char *name, Var *counter, Expr *end, int stride) {
     return add_stepping_loop(b, name, counter, i32_expr(b, 0), end, stride);
 }
+
+Arms add_arms(const Builder *b, Expr *condition) {
+    Stmt *branch = add_if(b, condition);
+    return (Arms){builder_into(b, &branch->body), builder_into(b, &branch->branch.otherwise)};
+}

@@ -98,3 +98,8 @@ static bool replace_if_listed(const Builder *b, Stmt *stmt, void *replacements) 
 void replace_stmts(Module *module, StmtList *list, const Map *replacements) {
     expand_stmts(module, list, replace_if_listed, (void *)replacements);
 }
+
+void rewrite_live_exprs(Module *module, ExprRewrite *rewrite, void *context) {
+    FOR_EACH(Function, function, live_functions(module))
+        rewrite_exprs(&(Builder){module}, function->body, rewrite, context);
+}

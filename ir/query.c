@@ -228,3 +228,13 @@ bool list_mentions(StmtList list, const Var *var) {
             return true;
     return false;
 }
+
+Expr *returned_expr(const Function *function) {
+    const Stmt *only = function ? function->body.first : NULL;
+    return only && only->kind == STMT_RETURN && !only->next ? only->value : NULL;
+}
+
+bool stmt_needs_system(const Stmt *stmt) {
+    return stmt_is_builtin(stmt, BUILTIN_PRINTF) || stmt_is_builtin(stmt, BUILTIN_TRAP) ||
+           stmt_is_builtin(stmt, BUILTIN_ASSERT_FAIL);
+}

@@ -15,7 +15,8 @@ Expr *without_casts(const Expr *expr);
 Expr *without_pointer_casts(const Expr *pointer); /* but for one from an integer */
 bool expr_equal(const Expr *a, const Expr *b);
 bool has_equal_expr(ExprVector exprs, const Expr *expr);
-Function *callee_of(const Expr *expr); /* NULL unless it calls a function */
+Function *callee_of(const Expr *expr);         /* NULL unless it calls a function */
+Expr *returned_expr(const Function *function); /* NULL unless it only returns a value */
 bool expr_mentions(Expr *expr, const Var *var);
 bool stmt_mentions(Stmt *stmt, const Var *var);
 bool list_mentions(StmtList list, const Var *var);
@@ -32,6 +33,7 @@ Var *access_root(const Expr *expr);
 Expr *stmt_target(const Stmt *stmt);           /* what an ASSIGN or a CALL stores to; else NULL */
 const Builtin *stmt_builtin(const Stmt *stmt); /* what a CALL calls, if a primitive */
 bool stmt_is_builtin(const Stmt *stmt, BuiltinOp op);
+bool stmt_needs_system(const Stmt *stmt); /* it prints or stops the program, as hardware cannot */
 bool stmt_is_jump(const Stmt *stmt);
 /* Whether it holds a `break` or a `case`, as `kind` says, of a loop or a switch round the list. */
 bool has_loose(StmtList list, StmtKind kind);

@@ -64,6 +64,7 @@ Expr *rewrite_expr(const Builder *b, Expr *expr, ExprRewrite *rewrite, void *con
 Expr *rewrite_operands(const Builder *b, Expr *expr, ExprRewrite *rewrite, void *context);
 void rewrite_stmt_exprs(const Builder *b, Stmt *stmt, ExprRewrite *rewrite, void *context);
 void rewrite_exprs(const Builder *b, StmtList list, ExprRewrite *rewrite, void *context);
+void rewrite_live_exprs(Module *module, ExprRewrite *rewrite, void *context); /* of all functions */
 /* `expr` with other operands. */
 Expr *rebuild_expr(const Builder *b, Expr *expr, Expr **operands);
 

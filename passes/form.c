@@ -16,45 +16,35 @@ static const char *const DESCRIPTIONS[] = {
     "an entry",
 };
 
-typedef struct {
-    bool in_kernel;
-    unsigned broken;
-} Survey;
-
-static bool survey_stmt(Stmt *stmt, void *context) {
-    Survey *survey = context;
+static unsigned broken_by_stmt(const Stmt *stmt, bool in_kernel) {
     const Builtin *builtin = stmt_builtin(stmt);
     if (builtin && builtin->effects & EFFECT_SYNC)
-        survey->broken |= FORM_SERIAL | (builtin->op == BUILTIN_BARRIER ? 0 : FORM_PLAIN_BARRIERS);
-    else if (stmt->kind == STMT_BURST)
-        survey->broken |= FORM_SERIAL;
-    else if (stmt->kind == STMT_THREADS)
-        survey->broken |= FORM_PLAIN_LOOPS;
-    else if (stmt->kind == STMT_TASK)
-        survey->broken |= FORM_NO_TASKS;
-    else if (survey->in_kernel && (stmt->kind == STMT_RETURN || stmt->kind == STMT_BLOCK))
-        survey->broken |= FORM_NORMAL;
-    return true;
+        return FORM_SERIAL | (builtin->op == BUILTIN_BARRIER ? 0 : FORM_PLAIN_BARRIERS);
+    if (stmt->kind == STMT_RETURN || stmt->kind == STMT_BLOCK)
+        return in_kernel ? FORM_NORMAL : 0;
+    return stmt->kind == STMT_BURST     ? FORM_SERIAL
+           : stmt->kind == STMT_THREADS ? FORM_PLAIN_LOOPS
+           : stmt->kind == STMT_TASK    ? FORM_NO_TASKS
+                                        : 0;
 }
 
-static bool survey_expr(Expr *expr, void *context) {
-    Survey *survey = context;
-    Storage storage = expr->kind == EXPR_VAR ? expr->var->storage : STORAGE_LOCAL;
-    if (storage == STORAGE_SHARED)
-        survey->broken |= FORM_WHOLE_GRID | (survey->in_kernel ? 0 : FORM_INLINED);
-    else if (storage == STORAGE_BUILTIN)
-        survey->broken |= FORM_WHOLE_GRID | (survey->in_kernel ? 0 : FORM_CLOSED_HELPERS);
-    return true;
+static unsigned broken_by_var(const Var *var, bool in_kernel) {
+    if (var->storage != STORAGE_SHARED && var->storage != STORAGE_BUILTIN)
+        return 0;
+    unsigned in_helper = var->storage == STORAGE_SHARED ? FORM_INLINED : FORM_CLOSED_HELPERS;
+    return FORM_WHOLE_GRID | (in_kernel ? 0 : in_helper);
 }
 
 unsigned forms_of(const Kernel *kernel, FunctionVector functions) {
-    Survey survey = {0};
+    unsigned broken = (kernel->bound.threads ? 0 : FORM_BOUNDED) | (kernel->entry ? 0 : FORM_ENTRY);
     FOR_EACH(Function, function, functions) {
-        survey.in_kernel = function == kernel->function;
-        visit_stmts(function->body, (Visitor){survey_stmt, survey_expr, &survey});
+        FOR_ALL_STMTS(stmt, function->body)
+            broken |= broken_by_stmt(stmt, function == kernel->function);
+        FOR_ALL_EXPRS(expr, function->body)
+            if (expr->kind == EXPR_VAR)
+                broken |= broken_by_var(expr->var, function == kernel->function);
     }
-    return ~(survey.broken | (kernel->bound.threads ? 0 : FORM_BOUNDED) |
-             (kernel->entry ? 0 : FORM_ENTRY));
+    return ~broken;
 }
 
 const char *form_description(unsigned forms) {

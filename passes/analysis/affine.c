@@ -27,16 +27,16 @@ static bool is_product(const Expr *expr) {
     return expr->kind == EXPR_BINARY && expr->binary.op == OP_MUL;
 }
 
-/* Whether a cast leaves the low `width` bytes as they are. */
-static bool is_transparent(const Expr *expr, uint64_t width) {
-    return expr->kind == EXPR_CAST && expr->type->kind == TYPE_INT && expr->type->size >= width &&
-           expr->unary.operand->type->kind == TYPE_INT && expr->unary.operand->type->size >= width;
+Expr *low_part(const Expr *expr, uint64_t bytes) {
+    while (expr->kind == EXPR_CAST && expr->type->kind == TYPE_INT && expr->type->size >= bytes &&
+           expr->unary.operand->type->kind == TYPE_INT && expr->unary.operand->type->size >= bytes)
+        expr = expr->unary.operand;
+    return (Expr *)expr;
 }
 
 /* How often `factor` is among the factors of `term`; or, if it is NULL, how many there are. */
 static size_t count_factor(const Expr *term, const Expr *factor, uint64_t width) {
-    if (is_transparent(term, width))
-        return count_factor(term->unary.operand, factor, width);
+    term = low_part(term, width);
     if (is_product(term))
         return count_factor(term->binary.left, factor, width) +
                count_factor(term->binary.right, factor, width);
@@ -45,8 +45,7 @@ static size_t count_factor(const Expr *term, const Expr *factor, uint64_t width)
 
 /* Whether each factor of `part` is as often in `one` as in `other`. */
 static bool shares_factors(const Expr *part, const Expr *one, const Expr *other, uint64_t width) {
-    if (is_transparent(part, width))
-        return shares_factors(part->unary.operand, one, other, width);
+    part = low_part(part, width);
     if (is_product(part))
         return shares_factors(part->binary.left, one, other, width) &&
                shares_factors(part->binary.right, one, other, width);
@@ -147,6 +146,7 @@ static bool add_operation(Sum *sum, Expr *expr, int64_t factor) {
 }
 
 static void add_scaled(Sum *sum, Expr *expr, int64_t factor) {
+    expr = low_part(expr, sum->width);
     Expr *definition =
         expr->kind == EXPR_VAR && sum->definitions ? map_get(sum->definitions, expr->var) : NULL;
     if (definition && sum->expansions++ < MAX_EXPANSIONS)
@@ -154,8 +154,6 @@ static void add_scaled(Sum *sum, Expr *expr, int64_t factor) {
     else if (expr->kind == EXPR_INT)
         sum->form.constant =
             wrapping_sum(sum->form.constant, wrapping_product(factor, expr->integer.value));
-    else if (is_transparent(expr, sum->width))
-        add_scaled(sum, expr->unary.operand, factor);
     else if (expr->kind == EXPR_UNARY && expr->unary.op == UNARY_NEGATE)
         add_scaled(sum, expr->unary.operand, wrapping_product(factor, -1));
     else if (expr->kind != EXPR_BINARY || !add_operation(sum, expr, factor))

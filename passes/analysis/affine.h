@@ -40,6 +40,9 @@ Affine slope_of(const Builder *b, Expr *expr, Var *var);
 /* Whether `left - right` is a constant, once products are multiplied out. */
 bool constant_distance(const Builder *b, Expr *left, Expr *right, int64_t *distance);
 
+/* Without the casts that leave its low `bytes` bytes as they are. */
+Expr *low_part(const Expr *expr, uint64_t bytes);
+
 /* Such as from `unsigned` to `long`. */
 bool is_widening(const Expr *expr);
 Expr *before_widening(Expr *expr); /* its operand if it is one, else itself */

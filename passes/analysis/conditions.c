@@ -16,19 +16,12 @@ static Known knowing_invariant(Algebra *a, Known known, Expr *test, bool truth,
     return knowing_invariant(a, known, test->binary.right, truth, code);
 }
 
-static bool is_stepped(const Stmt *loop, const Var *counter) {
-    FOR_STMTS(stmt, loop->loop.step)
-        if (defined_var(stmt) == counter)
-            return true;
-    return false;
-}
-
 /* A counter that rises without wrapping round stays at or above its start. */
 static Known knowing_start(Algebra *a, Known known, StmtList list, Stmt *loop) {
     Counting counting;
     if (!is_counting_loop(a->arena, list, loop, &counting) || !counting.start ||
         counting.counts_down || counting.test == OP_NE || counting.test > OP_LE ||
-        !is_stepped(loop, counting.counter))
+        !steps_var(loop, counting.counter))
         return known;
     const Expr *tested = counting.tested;
     const Type *type = counting.counter->type;

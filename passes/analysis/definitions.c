@@ -66,15 +66,15 @@ static Expr *look_up(Definitions *d, const Var *var, int depth) {
 
 static Expr *expand_call(const Builder *b, Expr *call, Expansion *e) {
     const Function *callee = call->call.function;
-    const Stmt *only = callee ? callee->body.first : NULL;
-    if (!only || only->kind != STMT_RETURN || !type_is_integer(call->type) || callee->effects ||
+    if (!returned_expr(callee) || !type_is_integer(call->type) || callee->effects ||
         e->depth == MAX_DEPTH || !is_of_modest_size(call))
         return call;
     FOR_EACH(Var, parameter, callee->parameters)
         if (!type_is_arithmetic(parameter->type))
             return call;
     Definitions none = definitions_in(b->module, NULL, NULL);
-    Expr *result = rewrite_expr(b, only->value, expand, &(Expansion){&none, e->depth + 1});
+    Expr *result =
+        rewrite_expr(b, returned_expr(callee), expand, &(Expansion){&none, e->depth + 1});
     if (!is_of_modest_size(result) || expr_effects(result))
         return call;
     FOR_EACH(Usage, usage, expr_usages(b->module->arena, result).all)
@@ -105,4 +105,17 @@ Expr *defining_value(Definitions *definitions, const Var *var) {
 Expr *forward_substituted(Definitions *definitions, Expr *expr) {
     Builder b = {definitions->module, NULL, expr->at};
     return rewrite_expr(&b, expr, expand, &(Expansion){definitions});
+}
+
+bool is_set_once(const Flow *flow, const Var *var) {
+    const Stmt *only = only_assignment(flow, var);
+    return only ? !var->is_block_wide && !enclosing(place_of(flow, only), STMT_LOOP)
+                : !(uses_of(&flow->usages, var) & USE_WRITE);
+}
+
+bool keeps_one_value(const Flow *flow, Expr *expr) {
+    FOR_ALL_EXPRS(part, expr)
+        if (part->kind == EXPR_VAR && !is_set_once(flow, part->var))
+            return false;
+    return true;
 }

@@ -26,6 +26,11 @@ void find_all_definitions(Definitions *definitions);
 Expr *defining_value(Definitions *definitions, const Var *var); /* NULL if it has none */
 Expr *forward_substituted(Definitions *definitions, Expr *expr);
 
+/* Whether the code sets the variable at most once each time that it runs. */
+bool is_set_once(const Flow *flow, const Var *var);
+/* Whether that is so of each variable of `expr`, which then keeps the value that it first has. */
+bool keeps_one_value(const Flow *flow, Expr *expr);
+
 /* Whether it has no more nodes than an address is worth analyzing for. */
 bool is_of_modest_size(Expr *expr);
 

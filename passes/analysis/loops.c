@@ -4,23 +4,16 @@
 #include "passes/analysis/affine.h"
 
 /* `i += blockDim.x` goes through unsigned, which changes none of the variable's bits. */
-static const Expr *low_part(const Expr *expr, const Var *var) {
-    while (expr->kind == EXPR_CAST && expr->unary.operand->type->kind == TYPE_INT &&
-           expr->unary.operand->type->size >= var->type->size)
-        expr = expr->unary.operand;
-    return expr;
-}
-
 bool is_increment(const Stmt *stmt, Counting *counting) {
     Var *var = stmt->kind == STMT_ASSIGN ? defined_var(stmt) : NULL;
     if (!var || var->type->kind != TYPE_INT || var->storage != STORAGE_LOCAL)
         return false;
-    const Expr *value = low_part(stmt->assign.value, var);
+    const Expr *value = low_part(stmt->assign.value, var->type->size);
     if (value->kind != EXPR_BINARY || (value->binary.op != OP_ADD && value->binary.op != OP_SUB))
         return false;
-    bool is_on_left = expr_is_var(low_part(value->binary.left, var), var);
-    if (!is_on_left &&
-        (value->binary.op == OP_SUB || !expr_is_var(low_part(value->binary.right, var), var)))
+    bool is_on_left = expr_is_var(low_part(value->binary.left, var->type->size), var);
+    if (!is_on_left && (value->binary.op == OP_SUB ||
+                        !expr_is_var(low_part(value->binary.right, var->type->size), var)))
         return false;
     counting->counter = var;
     counting->stride = is_on_left ? value->binary.right : value->binary.left;
@@ -29,12 +22,8 @@ bool is_increment(const Stmt *stmt, Counting *counting) {
 }
 
 bool is_invariant(Expr *expr, const Usages *code) {
-    if (expr_effects(expr) & ~EFFECT_PER_THREAD)
-        return false;
-    FOR_EACH(Usage, usage, expr_usages(code->by_var.arena, expr).all)
-        if (uses_of(code, usage->var) & (USE_WRITE | USE_DECLARE))
-            return false;
-    return true;
+    return !(expr_effects(expr) & ~EFFECT_PER_THREAD) &&
+           !(uses_of_any(code, expr_usages(code->by_var.arena, expr)) & (USE_WRITE | USE_DECLARE));
 }
 
 static Stmt *last_to_mention(Stmt *first, const Stmt *end, const Var *var) {
@@ -61,19 +50,14 @@ static Expr *starting_value(Arena *arena, StmtList list, const Stmt *loop, const
     return is_invariant(last_mention->assign.value, &since) ? last_mention->assign.value : NULL;
 }
 
-static void count_write(Var *var, unsigned uses, Expr *access, void *counts) {
-    (void)access;
-    *MAP_ENTRY(counts, var, size_t) += (uses & (USE_WRITE | USE_DECLARE | USE_LEND)) != 0;
-}
-
 /* Gives whether each of the statements is the update of an induction variable. */
 static bool add_inductions(StmtList list, Stmt *loop, StmtList stmts, const Usages *whole,
-                           const Map *writes, Counting *counting) {
-    Arena *arena = writes->arena;
+                           Counting *counting) {
+    Arena *arena = whole->by_var.arena;
     bool are_all = true;
     FOR_STMTS(stmt, stmts) {
         Counting step;
-        if (is_increment(stmt, &step) && *(size_t *)map_get(writes, step.counter) == 1 &&
+        if (is_increment(stmt, &step) && changes_of(whole, step.counter) == 1 &&
             is_invariant(step.stride, whole))
             PUSH(arena, counting->inductions,
                  ((Induction){step.counter, starting_value(arena, list, loop, step.counter),
@@ -124,14 +108,10 @@ bool is_counting_loop(Arena *arena, StmtList list, Stmt *loop, Counting *countin
         test->binary.op > OP_GE)
         return false;
     Usages whole = stmt_usages(arena, loop);
-    Map writes = {arena};
-    FOR_ALL_STMTS(stmt, loop)
-        visit_own_uses(stmt, count_write, &writes);
     *counting = (Counting){0};
-    counting->steps_only_inductions =
-        add_inductions(list, loop, loop->loop.step, &whole, &writes, counting);
+    counting->steps_only_inductions = add_inductions(list, loop, loop->loop.step, &whole, counting);
     if (!contains_kind(loop, STMT_CONTINUE) && !contains_kind(loop, STMT_GOTO))
-        add_inductions(list, loop, loop->body, &whole, &writes, counting);
+        add_inductions(list, loop, loop->body, &whole, counting);
     return find_counter(loop, &whole, counting);
 }
 

@@ -40,6 +40,9 @@ bool counts_up_by_one(const Counting *counting);
 /* False unless it is known at translation. */
 bool constant_trips(const Counting *counting, uint64_t *trips);
 
+/* The same, from the loop itself; 0 if it is not known. */
+uint64_t known_trips(Arena *arena, StmtList list, Stmt *loop);
+
 /* Whether `expr` reads no memory, and no variable that `code` writes. */
 bool is_invariant(Expr *expr, const Usages *code);
 /* Whether no jump in `stmt` leaves it. */

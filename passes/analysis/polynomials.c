@@ -230,8 +230,7 @@ static Expr *atom_expr(Algebra *a, unsigned number) {
     Expr *left = polynomial_expr(a, atom.left, atom.type);
     Expr *right = polynomial_expr(a, atom.right, atom.type);
     if (atom.kind == ATOM_MINIMUM || atom.kind == ATOM_MAXIMUM)
-        return select_expr(
-            b, binary_expr(b, atom.kind == ATOM_MINIMUM ? OP_LT : OP_GT, left, right), left, right);
+        return (atom.kind == ATOM_MINIMUM ? min_expr : max_expr)(b, left, right);
     int64_t divisor = right->kind == EXPR_INT ? right->integer.value : 0;
     if (divisor <= 0 || divisor & (divisor - 1))
         return binary_expr(b, atom.kind == ATOM_QUOTIENT ? OP_DIV : OP_REM, left, right);

@@ -58,6 +58,14 @@ bool constant_trips(const Counting *counting, uint64_t *trips) {
     return last == first + count * step && (counting->test != OP_NE || last == limit);
 }
 
+uint64_t known_trips(Arena *arena, StmtList list, Stmt *loop) {
+    Counting counting;
+    uint64_t trips;
+    return is_counting_loop(arena, list, loop, &counting) && constant_trips(&counting, &trips)
+               ? trips
+               : 0;
+}
+
 /* The limit, in the counter's width. A loop that ends reaches it there too, unless a negative `int`
  * is compared as an `unsigned long`: that passes any limit in the gap at once. */
 static Expr *narrow_limit(const Builder *b, const Counting *counting, Type *narrow) {

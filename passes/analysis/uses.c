@@ -122,6 +122,7 @@ static void record(Var *var, unsigned uses, Expr *access, void *context) {
     }
     usage->uses |= uses;
     usage->mentions += uses != USE_DECLARE;
+    usage->changes += (uses & (USE_WRITE | USE_DECLARE | USE_LEND)) != 0;
 }
 
 void add_expr_usages(Usages *usages, Expr *expr) {
@@ -176,11 +177,30 @@ size_t mentions_of(const Usages *usages, const Var *var) {
     return usage ? usage->mentions : 0;
 }
 
+size_t changes_of(const Usages *usages, const Var *var) {
+    const Usage *usage = map_get(&usages->by_var, var);
+    return usage ? usage->changes : 0;
+}
+
+unsigned uses_of_any(const Usages *code, Usages vars) {
+    unsigned uses = 0;
+    FOR_EACH(Usage, usage, vars.all)
+        uses |= uses_of(code, usage->var);
+    return uses;
+}
+
 Var *defined_var(const Stmt *stmt) {
     if (stmt->kind == STMT_DECLARE)
         return stmt->declare.var;
     const Expr *target = stmt_target(stmt);
     return target && target->kind == EXPR_VAR ? target->var : NULL;
+}
+
+bool steps_var(const Stmt *loop, const Var *var) {
+    FOR_STMTS(stmt, loop->loop.step)
+        if (defined_var(stmt) == var)
+            return true;
+    return false;
 }
 
 bool contains_kind(Stmt *stmt, StmtKind kind) {
@@ -219,10 +239,21 @@ void add_stmts_within(Map *set, StmtList list, StmtKind kind) {
         }
 }
 
+unsigned hazard_of(const Expr *expr) {
+    if (expr->kind == EXPR_INDEX || callee_of(expr))
+        return expr->kind == EXPR_INDEX ? HAZARD_ACCESS : HAZARD_CALL;
+    if (expr->type->kind != TYPE_INT)
+        return 0;
+    if (expr->kind == EXPR_CAST)
+        return expr->unary.operand->type->kind == TYPE_FLOAT ? HAZARD_CONVERSION : 0;
+    if (!expr_is_operator(expr, OP_DIV, OP_SHR) ||
+        (expr->binary.right->kind == EXPR_INT && expr->binary.right->integer.value > 0))
+        return 0;
+    return expr->binary.op <= OP_REM ? HAZARD_DIVISION : HAZARD_SHIFT;
+}
+
 static bool can_fault(const Expr *expr) {
-    bool divides = expr_is_operator(expr, OP_DIV, OP_REM) && expr->type->kind == TYPE_INT &&
-                   !(expr->binary.right->kind == EXPR_INT && expr->binary.right->integer.value > 0);
-    return divides || expr->kind == EXPR_INDEX || (expr->kind == EXPR_CALL && expr->call.function);
+    return hazard_of(expr) & (HAZARD_ACCESS | HAZARD_DIVISION | HAZARD_CALL);
 }
 
 bool may_fault(Expr *expr) {

@@ -25,6 +25,7 @@ typedef struct {
     Var *var;
     unsigned uses;
     size_t mentions; /* bare declarations aside */
+    size_t changes;  /* the mentions that set it, declare it or take its address */
 } Usage;
 
 typedef struct {
@@ -42,9 +43,14 @@ Usages list_usages(Arena *arena, StmtList list);
 Usages reachable_usages(Arena *arena, Function *function); /* with all that it can call */
 unsigned uses_of(const Usages *usages, const Var *var);
 size_t mentions_of(const Usages *usages, const Var *var);
+size_t changes_of(const Usages *usages, const Var *var);
+/* What `code` does to any of the variables of `vars`. */
+unsigned uses_of_any(const Usages *code, Usages vars);
 
 /* The variable that a statement sets as a whole, or declares; else NULL. */
 Var *defined_var(const Stmt *stmt);
+bool steps_var(const Stmt *loop, const Var *var); /* whether a statement of its step sets it */
+
 bool contains_kind(Stmt *stmt, StmtKind kind);
 bool list_contains_kind(StmtList list, StmtKind kind);
 bool contains_jump(Stmt *stmt);
@@ -52,6 +58,16 @@ bool contains_entry(const Stmt *stmt); /* a label or a case */
 /* Adds to the set each statement that is inside one of this kind. */
 void add_stmts_within(Map *set, StmtList list, StmtKind kind);
 
+/* What may go wrong if a node, its operands aside, is evaluated where the source does not. */
+typedef enum {
+    HAZARD_ACCESS = 1 << 0,
+    HAZARD_DIVISION = 1 << 1,
+    HAZARD_CALL = 1 << 2,       /* of a function */
+    HAZARD_SHIFT = 1 << 3,      /* undefined in C, as is the next, but no trap */
+    HAZARD_CONVERSION = 1 << 4, /* of a float to an integer */
+} Hazard;
+
+unsigned hazard_of(const Expr *expr);
 /* Whether evaluating it speculatively, where the source does not, could fault. */
 bool may_fault(Expr *expr);
 

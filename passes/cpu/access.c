@@ -49,10 +49,6 @@ typedef struct {
     uint64_t scale;
 } Scatter;
 
-static Expr *wide_constant(const Gang *g, uint64_t value) {
-    return int_expr(&g->b, scalar_type(&g->b, SCALAR_I64), (int64_t)value);
-}
-
 static Expr *times(const Gang *g, Type *type, Expr *vector, uint64_t factor) {
     Expr *by = splat(g, int_expr(&g->b, type, (int64_t)factor));
     return factor == 1 ? vector : operate(g, VECTOR_MUL, type, vector, by, NULL);
@@ -102,7 +98,7 @@ static Scatter scatter_of(Gang *g, Expr *lvalue) {
     else if (!is_uniform(g->shapes, base))
         s = (Scatter){NULL, vector_of(g, base), scalar_type(b, SCALAR_I64), 1};
     if (lvalue->kind == EXPR_MEMBER) {
-        add_bytes(g, &s, wide_constant(g, lvalue->member.field->offset));
+        add_bytes(g, &s, i64_expr(&g->b, (int64_t)lvalue->member.field->offset));
         return s;
     }
     Expr *index = lvalue->index.index;
@@ -111,7 +107,7 @@ static Scatter scatter_of(Gang *g, Expr *lvalue) {
     if (is_uniform(g->shapes, index))
         add_bytes(g, &s,
                   binary_expr(b, OP_MUL, cast_expr(b, scalar_type(b, SCALAR_I64), index),
-                              wide_constant(g, lvalue->type->size)));
+                              i64_expr(&g->b, (int64_t)lvalue->type->size)));
     else
         add_index(g, &s, vector_of(g, cast_expr(b, type, index)), type, lvalue->type->size,
                   owner && owner->type->size <= INT32_MAX);
@@ -183,7 +179,7 @@ static Expr *gather(Gang *g, Expr *lvalue) {
     Scatter s = scatter_of(g, lvalue);
     if (!is_word_scatter(&s, type))
         return LOAD(g, VECTOR_LOAD_EACH, type, s.index_type, base_of(g, &s), s.index,
-                    wide_constant(g, s.scale), bits_on(g));
+                    i64_expr(&g->b, (int64_t)s.scale), bits_on(g));
     if (is_looked_up(lvalue) || reach_of(g->shapes, lvalue) == REACH_STRIDED)
         return LOAD(g, VECTOR_GATHER, type, s.index_type, s.base, s.index, mask_on(g));
     const Expr *array = expr_operand(lvalue, 0);
@@ -264,7 +260,7 @@ static void scatter(Gang *g, Expr *lvalue, Expr *value) {
               s.base, value, s.index, mask_on(g));
     else
         STORE(g, VECTOR_STORE_EACH, type, s.index_type, base_of(g, &s), value, s.index,
-              wide_constant(g, s.scale), bits_on(g));
+              i64_expr(&g->b, (int64_t)s.scale), bits_on(g));
 }
 
 void store_vector(Gang *g, Expr *lvalue, Expr *vector) {

@@ -91,7 +91,7 @@ static bool is_list_walk(Shapes *s, Stmt *loop) {
 }
 
 void classify_shapes(Shapes *s, StmtList body, const Var *first, const Var *lane) {
-    Expr *one = int_expr(&s->b, scalar_type(&s->b, SCALAR_I64), 1);
+    Expr *one = i64_expr(&s->b, 1);
     *var_shape(s, first) =
         (Shape){SHAPE_LINEAR, one, (unsigned)__builtin_ctz(s->lanes), CUDA_MAX_THREADS};
     *var_shape(s, lane) = (Shape){SHAPE_LINEAR, one, 32, s->lanes};

@@ -122,6 +122,5 @@ static Expr *as_in_gangs(const Builder *b, Expr *expr, void *options) {
 }
 
 void use_vector_math(Module *module, const PassOptions *options) {
-    FOR_EACH(Function, function, live_functions(module))
-        rewrite_exprs(&(Builder){module}, function->body, as_in_gangs, (void *)options);
+    rewrite_live_exprs(module, as_in_gangs, (void *)options);
 }

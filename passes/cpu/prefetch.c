@@ -12,8 +12,7 @@
 enum { CACHE_LINE = 64, MAX_PREFETCHED = 6 };
 
 static bool is_near_earlier(const Gang *g, const Expr *element) {
-    for (size_t i = 0; i < g->prefetched->count; i++) {
-        const Expr *earlier = g->prefetched->at[i];
+    FOR_EACH(const Expr, earlier, *g->prefetched) {
         int64_t gap;
         if (expr_equal(earlier->index.base, element->index.base) &&
             constant_distance(&g->b, element->index.index, earlier->index.index, &gap) &&

@@ -27,7 +27,6 @@ void ask_about_allocations(Module *module, Kernel *kernel, const PassOptions *op
             start_of(&b, test->other));
     const SizeTest *size = &kernel->cpu->size_test;
     if (size->are_short)
-        ask(&b, body, size->are_short, VECTOR_ARE_SHORT,
-            int_expr(&b, scalar_type(&b, SCALAR_U64), (int64_t)size->bytes), NULL);
+        ask(&b, body, size->are_short, VECTOR_ARE_SHORT, u64_expr(&b, size->bytes), NULL);
     stmts_splice_front(&kernel->function->body, tests);
 }

@@ -2,6 +2,8 @@
 #include "passes/cpu/shapes.h"
 
 #include "ir/query.h"
+#include "passes/analysis/affine.h"
+#include "passes/analysis/definitions.h"
 #include "passes/analysis/integers.h"
 
 enum { ALL_ZEROS = 64 };
@@ -27,12 +29,8 @@ static Shape with_result(const Shapes *s, Shape shape, BinaryOp op, Shape left,
                       exact_result(op, facts_of(s, left), right, scalar_type(&s->b, SCALAR_I64)));
 }
 
-static Expr *wide(const Shapes *s, int64_t value) {
-    return int_expr(&s->b, scalar_type(&s->b, SCALAR_I64), value);
-}
-
 static Expr *stride_of(const Shapes *s, Shape shape) {
-    return shape.stride ? shape.stride : wide(s, 0);
+    return shape.stride ? shape.stride : i64_expr(&s->b, 0);
 }
 
 /* A stride, or a factor of one, counts modulo its type's range. The nearest to zero is taken. */
@@ -94,28 +92,13 @@ static Shape sum_shape(const Shapes *s, BinaryOp op, Shape left, Shape right, co
 
 /* Whether it has one value all through the gang's code, and can be evaluated anywhere there. */
 static bool is_fixed(const Shapes *s, Expr *expr) {
-    if (may_fault(expr) || expr_effects(expr) & ~EFFECT_PER_THREAD)
-        return false;
-    FOR_EACH(Usage, usage, expr_usages(s->flow->arena, expr).all) {
-        const Var *var = usage->var;
-        if (!(uses_of(&s->flow->usages, var) & USE_WRITE))
-            continue;
-        Stmt *only = set_has(&s->privates, var) ? only_assignment(s->flow, var) : NULL;
-        if (!only || enclosing(place_of(s->flow, only), STMT_LOOP))
-            return false;
-    }
-    return true;
-}
-
-static Expr *uncast(Expr *expr) {
-    while (expr->kind == EXPR_CAST && expr->type->kind == TYPE_INT && expr->type->size >= 4)
-        expr = expr->unary.operand;
-    return expr;
+    return !may_fault(expr) && !(expr_effects(expr) & ~EFFECT_PER_THREAD) &&
+           keeps_one_value(s->flow, expr);
 }
 
 static bool is_block_start(const Shapes *s, Expr *index, Expr *size) {
-    size = uncast(size);
-    return expr_is_var(uncast(index), s->b.module->block_index[0]) &&
+    size = low_part(size, sizeof(int32_t));
+    return expr_is_var(low_part(index, sizeof(int32_t)), s->b.module->block_index[0]) &&
            (s->row->kind == EXPR_INT ? expr_is_int(size, s->row->integer.value)
                                      : expr_equal(size, s->row));
 }
@@ -131,7 +114,7 @@ static Shape product_shape(const Shapes *s, Shape shape, Expr *factor, Shape by,
 }
 
 static Shape scaled(const Shapes *s, Shape shape, int64_t factor, const Type *type) {
-    return product_shape(s, shape, wide(s, factor), constant_shape(factor), type);
+    return product_shape(s, shape, i64_expr(&s->b, factor), constant_shape(factor), type);
 }
 
 /* The low bits in which the lanes of a linear value differ, if no carry leaves them; else -1. */

@@ -134,11 +134,9 @@ static Expr *retyped_member(Retyper *r, const Builder *b, const Expr *member) {
     return member_expr(b, base, twin ? twin : member->member.field);
 }
 
-static Expr *retyped_operator(Retyper *r, const Builder *b, Expr *expr) {
-    Expr *operands[3];
-    for (size_t i = 0, count = expr_operand_count(expr); i < count; i++)
-        operands[i] = loaded(r, expr_operand(expr, i));
-    return rebuild_expr(b, expr, operands);
+static Expr *load_operand(const Builder *b, Expr *operand, void *retyper) {
+    (void)b;
+    return loaded(retyper, operand);
 }
 
 static Expr *retyped_node(Retyper *r, const Builder *b, Expr *expr) {
@@ -169,7 +167,7 @@ static Expr *retyped_node(Retyper *r, const Builder *b, Expr *expr) {
     case EXPR_BITCAST:
         break;
     }
-    return retyped_operator(r, b, expr);
+    return rewrite_operands(b, expr, load_operand, r);
 }
 
 /* An lvalue stays one, in whichever form it is kept. */

@@ -43,9 +43,7 @@ static void apply_bounds(const Builder *b, const ThreadRun *run, const ThreadBou
     }
     if (bound->axis == run->axis && test != OP_LT && test != OP_LE) {
         Expr *skipped = threads_below(b, run, bound, test == OP_GT ? OP_LE : OP_LT);
-        *first = expr_is_int(*first, 0)
-                     ? skipped
-                     : select_expr(b, binary_expr(b, OP_GT, *first, skipped), *first, skipped);
+        *first = expr_is_int(*first, 0) ? skipped : max_expr(b, *first, skipped);
     }
 }
 

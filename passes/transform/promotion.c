@@ -157,9 +157,9 @@ static bool promote_in_loop(const Builder *b, Stmt *loop, void *plans) {
         add_version(&inner, loop, plan, runs, true);
         return true;
     }
-    Stmt *choice = add_if(&inner, test);
-    add_version(&(Builder){b->module, &choice->body, b->at}, loop, plan, runs, true);
-    add_version(&(Builder){b->module, &choice->branch.otherwise, b->at}, loop, plan, runs, false);
+    Arms apart = add_arms(&inner, test);
+    add_version(&apart.then, loop, plan, runs, true);
+    add_version(&apart.otherwise, loop, plan, runs, false);
     return true;
 }
 

@@ -28,9 +28,8 @@ static Status add_text(Build *build, Outputs *outputs, const char *path, const c
     if (strcmp(path, "-") != 0)
         return write_file(build->arena, draft_of(build, outputs, path), text) ? STATUS_OK
                                                                               : STATUS_REFUSED;
-    return fputs(text, stdout) >= 0 && fflush(stdout) == 0
-               ? STATUS_OK
-               : fail(STATUS_REFUSED, "cannot write standard output");
+    fputs(text, stdout);
+    return finish_output();
 }
 
 /* Some flags make a tool write nothing. */
@@ -89,8 +88,7 @@ static const char *settings_markers(const Build *build) {
         const char *text = read_file(arena, build->passes.tunings.at[i].at.file).bytes;
         hash = hash_text(hash, text ? text : "");
     }
-    const char *header =
-        arena_printf(arena, "%s/lib/cudac2c/include/cudac2c/ccache.h", build->prefix);
+    const char *header = installed_file(build, "include/cudac2c/ccache.h");
     return arena_printf(arena, "# 1 %s\n# 1 \"<cudac2c settings %016" PRIx64 ">\"\n",
                         quoted_text(arena, header), hash);
 }

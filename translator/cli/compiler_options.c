@@ -25,9 +25,7 @@ APPLY(add_preprocessor) {
 
 /* Whether a definition begins here. Outside `cc`, a bare name is more likely a part of a value. */
 static bool begins_definition(const Options *options, const char *text) {
-    size_t length = 0;
-    while (isalnum((unsigned char)text[length]) || text[length] == '_')
-        length++;
+    size_t length = word_length(text);
     bool is_bare = options->command == COMMAND_CC && (text[length] == ',' || !text[length]);
     return length > 0 && !isdigit((unsigned char)*text) && (text[length] == '=' || is_bare);
 }
@@ -254,12 +252,6 @@ APPLY(add_library) {
         }
     }
     add_linker_word(options, arena_printf(options->build.arena, "%s%s", name, value));
-    return STATUS_OK;
-}
-
-APPLY(add_library_folder) {
-    (void)name;
-    PUSH(options->build.arena, options->build.library_folders, value);
     return STATUS_OK;
 }
 

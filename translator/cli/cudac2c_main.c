@@ -164,7 +164,7 @@ static int print_information(const Options *options) {
     /* Makefiles read the toolkit's release from this line of nvcc's. */
     if (!options->wants_help && options->command == COMMAND_CC)
         puts("Stands in for Cuda compilation tools, release 11.8, V11.8.0");
-    return fflush(stdout) == 0 ? STATUS_OK : fail(STATUS_REFUSED, "cannot write standard output");
+    return finish_output();
 }
 
 static int run(Arena *arena, int argc, char **argv) {

@@ -5,7 +5,6 @@
 #include "translator/synth/project.h"
 
 #include <inttypes.h>
-#include <sched.h>
 
 static void print_tool(const char *name, const char *path, const char *purpose) {
     printf("  %-10s %s (%s)\n", name, path ? path : "not found", purpose);
@@ -32,11 +31,10 @@ int devices_command(Options *options) {
     Arena *arena = options->build.arena;
     const char *clang = find_program(arena, find_clang());
     const char *missing = missing_for_simt(arena);
-    cpu_set_t allowed;
-    int processors = sched_getaffinity(0, sizeof(allowed), &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+    size_t processors = count_processors();
     printf("Targets%s:\n", clang ? "" : " (without clang, they translate but do not run)");
     printf("  hls        C99 for Vitis HLS; programs run it on one processor\n"
-           "  cpu        blocks on a pool of threads; %d processor%s here\n"
+           "  cpu        blocks on a pool of threads; %zu processor%s here\n"
            "  simt       a simulated SIMTight core%s%s\n"
            "  rtl        the built-in synthesizer's Verilog, in Verilator%s\n"
            "  reference  the untranslated kernels, which 'verify' compares with\n"

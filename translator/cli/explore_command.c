@@ -125,5 +125,5 @@ int explore_command(Options *options) {
         return STATUS_REFUSED;
     printf("\nWrote %s. Give it to the other commands with --tuning, and the same --device.\n",
            output);
-    return fflush(stdout) == 0 ? STATUS_OK : fail(STATUS_REFUSED, "cannot write standard output");
+    return finish_output();
 }

@@ -2,6 +2,7 @@
 #include "translator/driver/file.h"
 #include "translator/driver/overlay.h"
 #include "translator/driver/prefix.h"
+#include "translator/driver/status.h"
 #include "translator/estimate/device.h"
 #include "translator/translate.h"
 
@@ -10,8 +11,6 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-enum { EXIT_REFUSED = 1, EXIT_USAGE = 2 };
 
 static const char USAGE[] =
     "usage: fcuda FILE [-preproc-options \"FLAGS\"] [-param_core] [-wrapper]\n"
@@ -78,7 +77,7 @@ static bool is_cetus_option(const char *argument) {
 
 static int usage_error(const char *fault, const char *argument) {
     fprintf(stderr, "fcuda: error: %s%s\nnote: run `fcuda --help`\n", fault, argument);
-    return EXIT_USAGE;
+    return STATUS_USAGE;
 }
 
 /* Splits at white space, as FCUDA does. False if the last flag lacks its value. */
@@ -139,8 +138,7 @@ static void set_flags(Arena *arena, ImportOptions *import, StringVector user_fla
     PUSH(arena, import->flags, arena_printf(arena, "-I%s", folder_of(arena, import->source)));
     PUSH(arena, import->flags,
          arena_printf(arena, "-I%s", benchmark && *benchmark ? benchmark : "."));
-    for (size_t i = 0; i < user_flags.count; i++)
-        PUSH(arena, import->flags, user_flags.at[i]);
+    PUSH_ALL(arena, import->flags, user_flags);
     Command flags = {arena, import->flags};
     add_source_overlay(&flags, import->source);
     import->flags = flags.words;
@@ -171,19 +169,19 @@ static int run(Arena *arena, char **arguments) {
         return status;
     const char *source = options.import.source;
     if (!check_readable(source))
-        return EXIT_USAGE;
+        return STATUS_USAGE;
     if (!check_source(source))
-        return EXIT_REFUSED;
+        return STATUS_REFUSED;
     options.import.prefix = find_prefix(arena);
     if (!options.import.prefix)
-        return EXIT_USAGE;
+        return STATUS_USAGE;
     set_flags(arena, &options.import, user_flags);
 
     Diagnostics diag = {arena, stderr};
     Translation translation;
     bool done = translate(arena, &diag, &options, &translation) &&
                 write_output(arena, source, translation.source);
-    return done ? EXIT_SUCCESS : EXIT_REFUSED;
+    return done ? EXIT_SUCCESS : STATUS_REFUSED;
 }
 
 int main(int argc, char **argv) {

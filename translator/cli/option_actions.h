@@ -10,18 +10,18 @@ typedef Status OptionAction(Options *options, const char *name, const char *valu
 Status bad_value(const char *name, const char *value, const char *wanted);
 
 /* own_options.c */
-OptionAction set_switch, set_text, set_target, set_hls_tool, add_kernel, set_block, set_grid,
-    add_scalar_argument, add_fixed_value, set_confirm, set_device, add_tuning, set_shared_bytes,
-    set_dump, set_tolerance, set_part, set_duration, set_launch, set_flow, add_tool_option,
-    set_system_count, set_interconnect, set_sim_switch, set_workload, set_cycle_limit;
+OptionAction set_target, set_hls_tool, set_block, set_grid, add_scalar_argument, add_fixed_value,
+    set_confirm, set_device, add_tuning, set_shared_bytes, set_dump, set_tolerance, set_part,
+    set_duration, set_launch, set_flow, set_system_count, set_interconnect, set_workload,
+    set_cycle_limit;
 
 /* compiler_options.c */
 OptionAction add_preprocessor, add_definitions, define_mode, add_architecture, set_ftz,
     set_fast_math, set_standard, set_language, set_dependency_mode, add_host_flags, pass_to_host,
     set_optimization, set_processor, set_fmad, add_sanitizers, set_separate, set_phase,
-    set_default_stream, refuse_gpu_output, add_library, add_library_folder, add_linker_flags;
+    set_default_stream, refuse_gpu_output, add_library, add_linker_flags;
 
 /* rtl_options.c */
-OptionAction set_top, add_testbench, set_schedule, set_simulated_memory, set_waveform;
+OptionAction set_top, set_simulated_memory, set_waveform;
 
 #endif

@@ -15,7 +15,10 @@ typedef struct {
     const char *names; /* separated by spaces; `apply` is given the first */
     OptionForm form;
     unsigned commands;
-    OptionAction *apply; /* NULL: no effect */
+    OptionAction *apply; /* or NULL */
+    /* Most options only set a member of Options. One with neither has no effect. */
+    enum { SETS_NOTHING, SETS_SWITCH, SETS_TEXT, ADDS_TEXT } effect;
+    size_t member; /* its offset */
 } Option;
 
 /* NULL past the last. */

@@ -37,18 +37,30 @@ static Match find_option(const char *argument, bool is_joined) {
     return match;
 }
 
+static Status apply_value(Options *options, const Option *option, const char *name,
+                          const char *value) {
+    void *member = (char *)options + option->member;
+    if (option->effect == SETS_SWITCH)
+        *(bool *)member = true;
+    else if (option->effect == SETS_TEXT)
+        *(const char **)member = value;
+    else if (option->effect == ADDS_TEXT)
+        PUSH(options->build.arena, *(StringVector *)member, value);
+    return option->apply ? option->apply(options, name, value) : STATUS_OK;
+}
+
 static Status apply_option(Options *options, const Option *option, const char *value) {
     Arena *arena = options->build.arena;
     const char *name = arena_strndup(arena, option->names, strcspn(option->names, " "));
-    if (!option->apply)
+    if (!option->apply && !option->effect)
         return STATUS_OK;
     PUSH(arena, options->build.settings, name);
     PUSH(arena, options->build.settings, value);
     if (option->form != JOINED_LIST || options->command != COMMAND_CC)
-        return option->apply(options, name, value);
+        return apply_value(options, option, name, value);
     char *rest = arena_strdup(arena, value);
     for (const char *item; (item = strtok_r(rest, ",", &rest));)
-        TRY_STEP(option->apply(options, name, item));
+        TRY_STEP(apply_value(options, option, name, item));
     return STATUS_OK;
 }
 
@@ -118,8 +130,7 @@ static Status add_recorded_flags(Options *options) {
         PUSH(build->arena, build->settings, flags.at[i + 1]);
         TRY_STEP(option->apply(options, flags.at[i], flags.at[i + 1]));
     }
-    for (size_t i = 0; i < given.preprocessor.count; i++)
-        PUSH(build->arena, build->preprocessor, given.preprocessor.at[i]);
+    PUSH_ALL(build->arena, build->preprocessor, given.preprocessor);
     build->standard = given.standard ? given.standard : build->standard;
     if (given.architectures.count)
         build->architectures = given.architectures;
@@ -145,6 +156,8 @@ Status parse_options(Options *options, StringVector arguments) {
     }
     for (size_t i = 0; i < options->rtl.testbenches.count; i++)
         PUSH(arena, options->inputs, ((Input){options->rtl.testbenches.at[i], INPUT_FOR_LINKER}));
+    SimOptions *sim = &options->sim;
+    sim->machine.keeps_lines = (sim->prints_stats || sim->stats_file) && !sim->machine.is_untimed;
     if (options->wants_help || options->wants_version)
         return STATUS_OK;
     if (options->command == COMMAND_DEVICES)
@@ -183,12 +196,12 @@ Status check_output(const Options *options, const char *output) {
     return STATUS_OK;
 }
 
-Status check_not_read(const char *output, StringVector read) {
+Status check_not_read(const char *output, StringVector read, const char *option) {
     for (size_t i = 0; i < read.count; i++)
         if (is_same_file(output, read.at[i]))
             return fail(STATUS_USAGE,
                         "the output '%s' is a file that the source includes\n"
-                        "note: name another with -o",
-                        output);
+                        "note: name another with %s",
+                        output, option);
     return STATUS_OK;
 }

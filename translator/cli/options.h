@@ -86,7 +86,7 @@ Status parse_options(Options *options, StringVector arguments);
 
 /* Refuses an output that would replace one of the inputs. */
 Status check_output(const Options *options, const char *output);
-/* Likewise for the files that were read. */
-Status check_not_read(const char *output, StringVector read);
+/* Likewise for the files that were read. `option` names the output. */
+Status check_not_read(const char *output, StringVector read, const char *option);
 
 #endif

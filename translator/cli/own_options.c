@@ -15,44 +15,6 @@ Status bad_value(const char *name, const char *value, const char *wanted) {
     return fail(STATUS_USAGE, "%s takes %s, not '%s'", name, wanted, value);
 }
 
-APPLY(set_switch) {
-    (void)value;
-    options->wants_help |= same_text(name, "--help");
-    options->wants_version |= same_text(name, "--version");
-    options->build.is_verbose |= same_text(name, "--verbose");
-    options->build.verifies |= same_text(name, "--verify");
-    options->build.passes.exact_block |= same_text(name, "--exact-block");
-    options->build.passes.no_alias |= same_text(name, "--no-alias");
-    options->build.passes.general |= same_text(name, "--general");
-    options->system.never_shares |= same_text(name, "--no-sharing");
-    options->runs_program |= same_text(name, "--run");
-    options->wants_json |= same_text(name, "--json");
-    options->synth.counts_cells |= same_text(name, "--yosys");
-    options->synth.routes |= same_text(name, "--route");
-    options->dependencies.has_phony_targets |= same_text(name, "-MP");
-    return STATUS_OK;
-}
-
-APPLY(set_text) {
-    if (same_text(name, "-o"))
-        options->output = value;
-    else if (same_text(name, "-p"))
-        options->compile_commands = value;
-    else if (same_text(name, "--model"))
-        options->rtl.model = value;
-    else if (same_text(name, "--html"))
-        options->html = value;
-    else if (same_text(name, "--kernel-compiler"))
-        options->build.kernel_compiler = value;
-    else if (same_text(name, "-odir"))
-        options->output_folder = value;
-    else if (same_text(name, "-MF"))
-        options->dependencies.file = value;
-    else
-        options->dependencies.target = value;
-    return STATUS_OK;
-}
-
 APPLY(set_target) {
     bool verifies = options->command == COMMAND_VERIFY;
     BuildTarget end =
@@ -87,12 +49,6 @@ APPLY(set_hls_tool) {
     return STATUS_OK;
 }
 
-APPLY(add_kernel) {
-    (void)name;
-    PUSH(options->build.arena, options->build.kernel_names, value);
-    return STATUS_OK;
-}
-
 /* Reads decimal digits up to `most`, and moves `text` past them. */
 static bool read_number(const char **text, uint32_t most, uint32_t *number) {
     if (!isdigit((unsigned char)**text))
@@ -102,18 +58,21 @@ static bool read_number(const char **text, uint32_t most, uint32_t *number) {
     return read <= most;
 }
 
+/* Reads X[,Y[,Z]], each from 1 to its limit, with a product of at most `most`. */
+static bool read_extents(const char *at, const uint32_t limits[AXES], uint32_t most,
+                         uint32_t extents[AXES]) {
+    extents[0] = extents[1] = extents[2] = 1;
+    for (int axis = 0;
+         axis < AXES && read_number(&at, limits[axis], &extents[axis]) && extents[axis]; axis++)
+        if (*at++ != ',')
+            return !at[-1] && (double)extents[0] * extents[1] * extents[2] <= most;
+    return false;
+}
+
 APPLY(set_block) {
     static const uint32_t MOST[AXES] = {CUDA_MAX_THREADS, CUDA_MAX_THREADS, CUDA_MAX_BLOCK_Z};
-    uint32_t *block = options->build.passes.block;
-    block[0] = block[1] = block[2] = 1;
-    const char *at = value;
-    for (int axis = 0; axis < AXES && read_number(&at, MOST[axis], &block[axis]); axis++) {
-        uint32_t threads = block[0] * block[1] * block[2];
-        if (*at == '\0' && threads >= 1 && threads <= CUDA_MAX_THREADS)
-            return STATUS_OK;
-        if (*at++ != ',')
-            break;
-    }
+    if (read_extents(value, MOST, CUDA_MAX_THREADS, options->build.passes.block))
+        return STATUS_OK;
     return bad_value(name, value, "X[,Y[,Z]], of 1 to 1024 threads in all and Z at most 64");
 }
 
@@ -130,14 +89,8 @@ APPLY(set_grid) {
     if (kernel)
         PUSH(options->build.arena, scenario->shapes, (LaunchShape){kernel});
     uint32_t *grid = kernel ? scenario->shapes.at[scenario->shapes.count - 1].grid : scenario->grid;
-    grid[0] = grid[1] = grid[2] = 1;
-    for (int axis = 0; axis < AXES && read_number(&at, INT32_MAX, &grid[axis]) && grid[axis];
-         axis++) {
-        if (*at == '\0' && (double)grid[0] * grid[1] * grid[2] <= INT32_MAX)
-            return STATUS_OK;
-        if (*at++ != ',')
-            break;
-    }
+    if (read_extents(at, (uint32_t[]){INT32_MAX, INT32_MAX, INT32_MAX}, INT32_MAX, grid))
+        return STATUS_OK;
     return bad_value(name, value, "[KERNEL:]X[,Y[,Z]], of 1 to 2147483647 blocks in all");
 }
 
@@ -264,12 +217,6 @@ APPLY(set_flow) {
                                                             : bad_value(name, value, "ip or xo");
 }
 
-APPLY(add_tool_option) {
-    (void)name;
-    PUSH(options->build.arena, options->synth.tool_options, value);
-    return STATUS_OK;
-}
-
 /* Systems. */
 
 APPLY(set_system_count) {
@@ -291,16 +238,6 @@ APPLY(set_interconnect) {
 }
 
 /* The simulator. */
-
-APPLY(set_sim_switch) {
-    SimOptions *sim = &options->sim;
-    sim->machine.is_extended |= same_text(name, "--extended");
-    sim->machine.is_untimed |= same_text(name, "--untimed");
-    sim->prints_stats |= same_text(name, "--stats");
-    sim->stats_file = same_text(name, "--stats-json") ? value : sim->stats_file;
-    sim->machine.keeps_lines = (sim->prints_stats || sim->stats_file) && !sim->machine.is_untimed;
-    return STATUS_OK;
-}
 
 APPLY(set_workload) {
     options->sim.is_large = same_text(value, "large");

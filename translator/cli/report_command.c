@@ -12,19 +12,12 @@
 
 static Status write_page(const Options *options, const Report *report, StringVector read) {
     TRY_STEP(check_output(options, options->html));
-    for (size_t i = 0; i < read.count; i++)
-        if (is_same_file(options->html, read.at[i]))
-            return fail(STATUS_USAGE, "the output '%s' is a file that the source includes",
-                        options->html);
-    char *page = NULL;
-    size_t size;
-    FILE *stream = open_memstream(&page, &size);
-    if (!stream)
-        return fail(STATUS_REFUSED, "out of memory");
-    print_report_html(stream, report);
-    bool is_written = fclose(stream) == 0 && write_file(report->arena, options->html, page);
-    free(page);
-    return is_written ? STATUS_OK : STATUS_REFUSED;
+    TRY_STEP(check_not_read(options->html, read, "--html"));
+    Draft page;
+    print_report_html(open_draft(&page), report);
+    return write_file(report->arena, options->html, close_draft(report->arena, &page))
+               ? STATUS_OK
+               : STATUS_REFUSED;
 }
 
 /* The loops are those of the code that `run` builds. */
@@ -35,7 +28,7 @@ static Status report_vectors(const Options *options, Module *module, PassOptions
     if (module->diag->errors)
         return STATUS_REFUSED;
     (options->wants_json ? print_vector_json : print_vector_text)(stdout, module);
-    return fflush(stdout) == 0 ? STATUS_OK : fail(STATUS_REFUSED, "cannot write standard output");
+    return finish_output();
 }
 
 /* A limit is that of the source, which the passes have changed, so it is imported again. Bambu's
@@ -91,8 +84,7 @@ int report_command(Options *options) {
         print_report_json(stdout, &report);
     else
         print_report_text(stdout, &report);
-    if (fflush(stdout) != 0)
-        return fail(STATUS_REFUSED, "cannot write standard output");
+    TRY_STEP(finish_output());
     for (size_t i = 0; options->device && i < report.kernels.count; i++)
         check_fit(build->diag, report.kernels.at[i].estimate, options->device);
     return build->diag->errors ? STATUS_REFUSED : STATUS_OK;

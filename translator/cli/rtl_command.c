@@ -49,7 +49,7 @@ static Status write_verilog(const Options *options, const Design *design, String
     if (!output)
         output = with_extension(build->arena, base_name(options->inputs.at[0].text), ".v");
     TRY_STEP(check_output(options, output));
-    TRY_STEP(check_not_read(output, read));
+    TRY_STEP(check_not_read(output, read, "-o"));
     const char *verilog = verilog_of(design, build->prefix, build->diag);
     if (verilog && same_text(output, "-"))
         return fputs(verilog, stdout) < 0 ? STATUS_REFUSED : STATUS_OK;
@@ -97,8 +97,7 @@ static Status synthesize_and_build(Options *options, const char *program) {
         TRY_STEP(build_model_library(build, design, options->rtl.model));
     }
     if (!options->rtl.testbenches.count)
-        return fflush(stdout) == 0 ? STATUS_OK
-                                   : fail(STATUS_REFUSED, "cannot write standard output");
+        return finish_output();
     return build_testbench(build, design, facts.result, options->inputs, program);
 }
 

@@ -13,18 +13,6 @@ APPLY(set_top) {
     return STATUS_OK;
 }
 
-APPLY(add_testbench) {
-    (void)name;
-    PUSH(options->build.arena, options->rtl.testbenches, value);
-    return STATUS_OK;
-}
-
-APPLY(set_schedule) {
-    (void)name, (void)value;
-    options->rtl.prints_schedule = true;
-    return STATUS_OK;
-}
-
 APPLY(set_simulated_memory) {
     Cudac2cRtlSettings *settings = &options->build.rtl;
     Platform *platform = &options->build.passes.platform;

@@ -39,15 +39,9 @@ static Status run_machine(Cudac2cSim *sim, bool is_large) {
 }
 
 static bool write_json(Arena *arena, Cudac2cSim *sim, const char *path) {
-    char *text = NULL;
-    size_t size;
-    FILE *stream = open_memstream(&text, &size);
-    if (!stream)
-        return false;
-    cudac2c_sim_print_stats(sim, stream, true);
-    bool is_written = fclose(stream) == 0 && write_file(arena, path, text);
-    free(text);
-    return is_written;
+    Draft stats;
+    cudac2c_sim_print_stats(sim, open_draft(&stats), true);
+    return write_file(arena, path, close_draft(arena, &stats));
 }
 
 int simulate_file(Options *options, const char *path) {

@@ -151,11 +151,7 @@ static Status write_project(const Options *options, Project *project) {
     for (size_t i = 0; i < project->files.count; i++) {
         const char *path = project->files.at[i].path;
         TRY_STEP(check_output(options, path));
-        for (size_t k = 0; k < read.count; k++)
-            if (is_same_file(path, read.at[k]))
-                return fail(STATUS_USAGE,
-                            "'%s' is a file that the source includes\nnote: give -o another folder",
-                            path);
+        TRY_STEP(check_not_read(path, read, "-o"));
         for (size_t k = 0; k < i; k++)
             if (strcmp(path, project->files.at[k].path) == 0)
                 return fail(STATUS_REFUSED, "two files would be '%s'\nnote: rename the kernel",

@@ -78,7 +78,7 @@ static Status add_file(Making *m, const char *name, Contents contents, bool is_p
     const char *path = path_in_folder(m, name);
     TRY_STEP(check_output(m->options, path));
     FOR_EACH(const PlannedKernel, kernel, m->plan.in_hardware)
-        TRY_STEP(check_not_read(path, kernel->source->dependencies));
+        TRY_STEP(check_not_read(path, kernel->source->dependencies, "-o"));
     PUSH(m->plan.build->arena, m->files, ((OutputFile){path, contents, is_program}));
     return contents.bytes ? STATUS_OK : STATUS_REFUSED;
 }

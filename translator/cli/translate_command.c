@@ -94,9 +94,9 @@ int translate_command(Options *options) {
 
     StringVector read = result.module->dependencies;
     for (size_t i = 0; i < count; i++)
-        TRY_STEP(check_not_read(files[i].path, read));
+        TRY_STEP(check_not_read(files[i].path, read, "-o"));
     if (verilog)
-        TRY_STEP(check_not_read(verilog, read));
+        TRY_STEP(check_not_read(verilog, read, "-o"));
     files[SOURCE_FILE].contents = text_contents(result.source);
     files[HEADER_FILE].contents = text_contents(result.header ? result.header : "");
     if (count > DEPENDENCY_FILE)

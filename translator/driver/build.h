@@ -91,6 +91,8 @@ Status compile_object(Build *build, Input source, const char *object, StringVect
 
 /* A new name in the scratch folder. */
 const char *scratch_file(Build *build, const char *extension);
+/* A file of ours, below lib/cudac2c. */
+const char *installed_file(const Build *build, const char *name);
 
 /* Gives the preprocessed text. `extra` is for the host side alone. If `shows_device`, the device
  * side of a CUDA file follows under `#if 0`, so that a compiler cache sees all that matters. */

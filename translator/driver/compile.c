@@ -16,20 +16,15 @@ typedef struct {
 static Trial try_translation(Build *build, const Unit *unit) {
     Trial trial;
     Diagnostics before = *build->diag;
-    char *messages = NULL;
-    size_t size;
-    FILE *held = open_memstream(&messages, &size);
-    if (!held)
-        exit(fail(STATUS_REFUSED, "out of memory"));
-    build->diag->stream = held;
+    Draft draft;
+    build->diag->stream = open_draft(&draft);
     trial.status = translate_unit(build, unit, &trial.translation);
     bool probes =
         unit->target == BUILD_REFERENCE && mentions_fcuda(build->arena, unit->import.source);
     if (probes)
         trial.translation.module = import_source(build->arena, build->diag, &unit->import);
-    fclose(held);
-    trial.messages = probes ? "" : arena_strdup(build->arena, messages);
-    free(messages);
+    const char *messages = close_draft(build->arena, &draft);
+    trial.messages = probes ? "" : messages;
     *build->diag = before;
     return trial;
 }
@@ -47,16 +42,14 @@ static Trial translate_as_cuda(Build *build, Unit *unit, Command *needed) {
     Trial trial = try_translation(build, unit);
     if (may_lack_marks(build, unit, &trial))
         needed->words = mark_device_code(build, unit->import.source);
-    for (size_t i = 0; i < needed->words.count; i++)
-        PUSH(build->arena, unit->import.flags, needed->words.at[i]);
+    PUSH_ALL(build->arena, unit->import.flags, needed->words);
     if (needed->words.count > 0)
         trial = try_translation(build, unit);
     if (trial.status != STATUS_OK || !trial.translation.module)
         return trial;
     StringVector macros = trial.translation.module->implied_macros;
     add_vector(needed, macros);
-    for (size_t i = 0; i < macros.count; i++)
-        PUSH(build->arena, unit->import.flags, macros.at[i]);
+    PUSH_ALL(build->arena, unit->import.flags, macros);
     return trial;
 }
 

@@ -41,6 +41,10 @@ const char *scratch_file(Build *build, const char *extension) {
     return arena_printf(build->arena, "%s/%u%s", build->scratch, build->scratch_files++, extension);
 }
 
+const char *installed_file(const Build *build, const char *name) {
+    return arena_printf(build->arena, "%s/lib/cudac2c/%s", build->prefix, name);
+}
+
 Command tool_command(const Build *build, const char *program) {
     Command command = {
         .arena = build->arena, .scratch = build->scratch, .is_echoed = build->is_verbose};

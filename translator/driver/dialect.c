@@ -136,23 +136,18 @@ StringVector mark_device_code(Build *build, const char *source) {
 
 Module *import_any_dialect(Build *build, ImportOptions *options) {
     Diagnostics before = *build->diag;
-    char *messages = NULL;
-    size_t size;
-    build->diag->stream = open_memstream(&messages, &size);
-    if (!build->diag->stream)
-        exit(fail(STATUS_REFUSED, "out of memory"));
+    Draft draft;
+    build->diag->stream = open_draft(&draft);
     Module *module = import_source(build->arena, build->diag, options);
-    fclose(build->diag->stream);
+    const char *messages = close_draft(build->arena, &draft);
     build->diag->stream = before.stream;
     StringVector marks = module ? (StringVector){0} : mark_device_code(build, options->source);
-    if (marks.count == 0)
+    if (marks.count == 0) {
         fputs(messages, before.stream);
-    free(messages);
-    if (marks.count == 0)
         return module;
+    }
     *build->diag = before;
-    for (size_t i = 0; i < marks.count; i++)
-        PUSH(build->arena, options->flags, marks.at[i]);
+    PUSH_ALL(build->arena, options->flags, marks);
     return import_source(build->arena, build->diag, options);
 }
 

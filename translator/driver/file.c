@@ -124,6 +124,21 @@ Contents text_contents(const char *text) {
     return (Contents){text, strlen(text)};
 }
 
+FILE *open_draft(Draft *draft) {
+    draft->out = open_memstream(&draft->bytes, &draft->size);
+    if (!draft->out)
+        exit(fail(STATUS_REFUSED, "out of memory"));
+    return draft->out;
+}
+
+const char *close_draft(Arena *arena, Draft *draft) {
+    if (fclose(draft->out) != 0)
+        exit(fail(STATUS_REFUSED, "out of memory"));
+    const char *text = arena_strdup(arena, draft->bytes);
+    free(draft->bytes);
+    return text;
+}
+
 static bool store(const char *path, int flags, const OutputFile *output) {
     int descriptor = open(path, O_WRONLY | flags, output->is_program ? ACCESSPERMS : DEFFILEMODE);
     FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "wb");

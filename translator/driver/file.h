@@ -7,6 +7,7 @@
 
 #include <signal.h>
 #include <stdbool.h>
+#include <stdio.h>
 
 typedef struct {
     const char *bytes; /* followed by a NUL; NULL if the file could not be read */
@@ -41,6 +42,16 @@ Contents read_file(Arena *arena, const char *path);
 Contents read_text(Arena *arena, const char *path);
 bool is_utf16(const char *path);
 Contents text_contents(const char *text);
+
+/* A stream that prints into memory. Closing it gives the text. */
+typedef struct {
+    FILE *out;
+    char *bytes;
+    size_t size;
+} Draft;
+
+FILE *open_draft(Draft *draft);
+const char *close_draft(Arena *arena, Draft *draft);
 
 /* Between these two no signal interrupts a write, and one past a limit on the size of files fails
  * as on a full disk. */

@@ -58,12 +58,10 @@ static Status run_linker(Build *build, StringVector objects, StringVector words,
         ADD_WORDS(&command, "-L", build->library_folders.at[i]);
     add_vector(&command, objects);
     add_vector(&command, words);
-    const char *reductions =
-        arena_printf(build->arena, "%s/lib/cudac2c/libcudac2c_reduce.a", build->prefix);
+    const char *reductions = installed_file(build, "libcudac2c_reduce.a");
     if (is_file(reductions))
         ADD_WORDS(&command, reductions);
-    ADD_WORDS(&command, arena_printf(build->arena, "%s/lib/cudac2c/libcudart.a", build->prefix),
-              "-pthread", "-ldl", "-lm");
+    ADD_WORDS(&command, installed_file(build, "libcudart.a"), "-pthread", "-ldl", "-lm");
 #ifdef CUDAC2C_SANITIZERS
     ADD_WORDS(&command, CUDAC2C_SANITIZERS);
 #endif

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <ftw.h>
 #include <glob.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,8 +20,12 @@ void add_words(Command *command, const char *const *words) {
 }
 
 void add_vector(Command *command, StringVector words) {
-    for (size_t i = 0; i < words.count; i++)
-        PUSH(command->arena, command->words, words.at[i]);
+    PUSH_ALL(command->arena, command->words, words);
+}
+
+size_t count_processors(void) {
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof(allowed), &allowed) == 0 ? (size_t)CPU_COUNT(&allowed) : 1;
 }
 
 pid_t fork_dependent(void) {

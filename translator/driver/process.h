@@ -26,6 +26,8 @@ typedef struct {
 void add_words(Command *command, const char *const *words);
 void add_vector(Command *command, StringVector words);
 
+size_t count_processors(void); /* that we may run on */
+
 /* Like fork, but the child ends if we do, and we exit if there can be no more processes. */
 pid_t fork_dependent(void);
 /* The process is such a child. If it cannot start, it says so and exits with 127. */

@@ -53,7 +53,7 @@ static void put_options(const Build *build, FILE *stream, const Unit *unit) {
 static bool is_installed(const Build *build, const char *path) {
     const char *real = absolute_path(build->arena, path);
     return starts_with(real, "/usr/include/") || starts_with(real, "/usr/lib/") ||
-           starts_with(path, arena_printf(build->arena, "%s/lib/cudac2c/", build->prefix));
+           starts_with(path, installed_file(build, ""));
 }
 
 static Status put_files(Build *build, FILE *stream, const char *source, uint64_t *hash) {

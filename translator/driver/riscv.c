@@ -32,10 +32,6 @@ const char *missing_for_simt(Arena *arena) {
     return has_all ? NULL : "gcc-riscv64-unknown-elf and picolibc-riscv64-unknown-elf";
 }
 
-static const char *installed(const Build *build, const char *name) {
-    return arena_printf(build->arena, "%s/lib/cudac2c/%s", build->prefix, name);
-}
-
 /* The hardware has no fused multiply-add. Unless functions are convergent, the optimizer may copy a
  * pop into two places, where the threads would not meet. */
 static Command riscv_command(const Build *build) {
@@ -51,7 +47,7 @@ static Command riscv_command(const Build *build) {
 static Status link_riscv(Build *build, const char *script, StringVector words, const char *output) {
     Command command = tool_command(build, llvm_tool(build->arena, "ld.lld"));
     ADD_WORDS(&command, "-m", "elf32lriscv", "--nmagic", "--gc-sections", "--threads=1", "-T",
-              installed(build, script), "-o", output);
+              installed_file(build, script), "-o", output);
     add_vector(&command, words);
     add_vector(&command, find_libraries(build->arena));
     Status status = run_tool(&command);
@@ -75,7 +71,7 @@ Status build_simt_kernels(Build *build, const char *text, const char **definitio
         return STATUS_REFUSED;
     Command command = riscv_command(build);
     ADD_WORDS(&command, "-std=c++17", "-ffreestanding", "-fsigned-char", "-w", "-isystem",
-              installed(build, "include"), "-c", source, "-o", object);
+              installed_file(build, "include"), "-c", source, "-o", object);
     TRY_STEP(run_tool(&command));
     Command inputs = {.arena = build->arena};
     ADD_WORDS(&inputs, "--entry=0x08000400", object);
@@ -97,7 +93,7 @@ static bool is_riscv_object(Arena *arena, const char *path) {
 static Command nocl_command(const Build *build) {
     Command command = riscv_command(build);
     ADD_WORDS(&command, "-fno-builtin", "-Wno-vla-cxx-extension", "-isystem",
-              installed(build, "nocl/include"));
+              installed_file(build, "nocl/include"));
     add_vector(&command, build->preprocessor);
     return command;
 }
@@ -142,7 +138,8 @@ static Status add_nocl_input(Build *build, Input input, StringVector *words) {
 
 Status link_nocl(Build *build, InputVector inputs, const char *output) {
     StringVector words = {0};
-    TRY_STEP(add_nocl_input(build, (Input){installed(build, "nocl/start.cpp"), INPUT_CXX}, &words));
+    TRY_STEP(
+        add_nocl_input(build, (Input){installed_file(build, "nocl/start.cpp"), INPUT_CXX}, &words));
     for (size_t i = 0; i < build->library_folders.count; i++)
         PUSH(build->arena, words, arena_printf(build->arena, "-L%s", build->library_folders.at[i]));
     for (size_t i = 0; i < inputs.count; i++)

@@ -53,19 +53,13 @@ const char *escape_for_make(Arena *arena, const char *path) {
 }
 
 const char *make_rule(Arena *arena, const char *target, StringVector files, bool has_phony) {
-    char *text = NULL;
-    size_t size;
-    FILE *rule = open_memstream(&text, &size);
-    if (!rule)
-        exit(fail(STATUS_REFUSED, "out of memory"));
+    Draft draft;
+    FILE *rule = open_draft(&draft);
     fprintf(rule, "%s:", target);
     for (size_t i = 0; i < files.count; i++)
         fprintf(rule, "%s %s", i ? " \\\n " : "", escape_for_make(arena, files.at[i]));
     fputc('\n', rule);
     for (size_t i = 1; has_phony && i < files.count; i++)
         fprintf(rule, "%s:\n", escape_for_make(arena, files.at[i]));
-    fclose(rule);
-    const char *kept = arena_strdup(arena, text);
-    free(text);
-    return kept;
+    return close_draft(arena, &draft);
 }

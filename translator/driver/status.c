@@ -33,3 +33,9 @@ Status conclude_failed(const char *format, ...) {
     va_end(args);
     return STATUS_REFUSED;
 }
+
+Status finish_output(void) {
+    return fflush(stdout) == 0 && !ferror(stdout)
+               ? STATUS_OK
+               : fail(STATUS_REFUSED, "cannot write standard output");
+}

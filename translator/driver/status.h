@@ -15,6 +15,9 @@ void warn_user(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* Prints the verdict "FAILED: ..." to standard output, and gives STATUS_REFUSED. */
 Status conclude_failed(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+/* Flushes standard output, and fails if any of it could not be written. */
+Status finish_output(void);
+
 /* Leaves the calling function if `step` fails. */
 #define TRY_STEP(step)                                                                             \
     do {                                                                                           \

@@ -127,7 +127,7 @@ Status compile_generated(Build *build, BuildTarget target, const char *text, con
         tool_command(build, build->kernel_compiler ? build->kernel_compiler : find_clang());
     ADD_WORDS(&command, "-std=c11", "-O2", "-fPIC", "-fno-strict-aliasing", "-fno-math-errno",
               "-fno-trapping-math", "-fstack-clash-protection", "-w", "-isystem",
-              arena_printf(build->arena, "%s/lib/cudac2c/include", build->prefix));
+              installed_file(build, "include"));
     /* clang 19 probes a large frame through r11, even where a late prologue finds that in use. */
     if (compiles_with_clang(build))
         ADD_WORDS(&command, "-mllvm", "-enable-shrink-wrap=false");

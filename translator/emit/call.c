@@ -250,7 +250,5 @@ const char *call_text(Emitter *em, Expr *call) {
 }
 
 bool is_simulation_only(const Emitter *em, const Stmt *stmt) {
-    return em->dialect &&
-           (stmt_is_builtin(stmt, BUILTIN_PRINTF) || stmt_is_builtin(stmt, BUILTIN_TRAP) ||
-            stmt_is_builtin(stmt, BUILTIN_ASSERT_FAIL));
+    return em->dialect && stmt_needs_system(stmt);
 }

@@ -57,8 +57,7 @@ static Expr *launch_extent(const Builder *b, const Glue *glue, const Var *parame
 static Expr *copied_from(const Builder *b, const Var *like, Expr *source, uint64_t size) {
     Var *copy = new_var(b, like->name, like->type, STORAGE_LOCAL);
     add_declare(b, copy, size < like->type->size ? zero_expr(b, like->type) : NULL);
-    add_memcpy(b, address_expr(b, var_expr(b, copy)), source,
-               int_expr(b, scalar_type(b, SCALAR_U64), (int64_t)size));
+    add_memcpy(b, address_expr(b, var_expr(b, copy)), source, u64_expr(b, size));
     return var_expr(b, copy);
 }
 
@@ -112,9 +111,8 @@ static void refuse_long_arrays(const Builder *b, Function *top, const PassOption
         are_bounded &= !parameter->type->element || is_bounded(top->kernel, parameter);
     if (!most || are_bounded)
         return;
-    Expr *are_short =
-        VECTOR_CALL(b, (VectorCall){.op = VECTOR_ARE_SHORT}, scalar_type(b, SCALAR_BOOL),
-                    int_expr(b, scalar_type(b, SCALAR_U64), (int64_t)most), NULL);
+    Expr *are_short = VECTOR_CALL(b, (VectorCall){.op = VECTOR_ARE_SHORT},
+                                  scalar_type(b, SCALAR_BOOL), u64_expr(b, most), NULL);
     add_return_if(b, unary_expr(b, UNARY_NOT, are_short), i32_expr(b, ARRAY_TOO_LONG));
 }
 

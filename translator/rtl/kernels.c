@@ -16,8 +16,7 @@
 static FunctionVector top_functions(const Translation *translation) {
     const Module *module = translation->module;
     FunctionVector tops = {0};
-    for (size_t i = 0; i < module->functions.count; i++) {
-        Function *function = module->functions.at[i];
+    FOR_EACH(Function, function, module->functions) {
         if (function->role == ROLE_TOP && map_get(&translation->names, function))
             PUSH(module->arena, tops, function);
     }
@@ -53,33 +52,22 @@ Status synthesize_kernels(const Build *build, const Translation *translation, co
     return status;
 }
 
-typedef struct {
-    const Build *build;
-    const Stmt *first;
-} Omission;
-
 /* Those in our own headers guard against misuse, which `verify` finds. */
-static bool find_omission(Stmt *stmt, void *context) {
-    Omission *omission = context;
-    bool is_omitted = stmt_is_builtin(stmt, BUILTIN_PRINTF) ||
-                      stmt_is_builtin(stmt, BUILTIN_TRAP) ||
-                      stmt_is_builtin(stmt, BUILTIN_ASSERT_FAIL);
-    if (is_omitted && !omission->first && stmt->at.file &&
-        !starts_with(stmt->at.file, arena_printf(omission->build->arena, "%s/lib/cudac2c/",
-                                                 omission->build->prefix)))
-        omission->first = stmt;
-    return true;
+static const Stmt *find_omission(const Build *build, Function *top) {
+    FOR_EACH(Function, function, reachable_functions(build->arena, top))
+        FOR_ALL_STMTS(stmt, function->body)
+            if (stmt_needs_system(stmt) && stmt->at.file &&
+                !starts_with(stmt->at.file, installed_file(build, "")))
+                return stmt;
+    return NULL;
 }
 
 /* The C hides them under __SYNTHESIS__, and a program that runs would never show that. */
 void warn_of_omissions(const Build *build, Function *top) {
-    FunctionVector functions = reachable_functions(build->arena, top);
-    Omission omission = {build};
-    FOR_EACH(Function, function, functions)
-        visit_stmts(function->body, (Visitor){find_omission, NULL, &omission});
-    if (!omission.first)
+    const Stmt *omitted = find_omission(build, top);
+    if (!omitted)
         return;
-    diag_warning(build->diag, omission.first->at,
+    diag_warning(build->diag, omitted->at,
                  "the hardware of '%s' leaves out printf, assert and __trap",
                  top->kernel->display_name);
     diag_note(build->diag, "run with --target hls to see their effects");

@@ -14,7 +14,6 @@
 
 #include <glob.h>
 #include <inttypes.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -59,10 +58,6 @@ Status require_verilator(Arena *arena) {
                                     "not on the PATH\nnote: install the package verilator");
 }
 
-static const char *own_file(const Build *build, const char *name) {
-    return arena_printf(build->arena, "%s/lib/cudac2c/%s", build->prefix, name);
-}
-
 static void digest_words(Digest *digest, const char *const *words) {
     for (; *words; words++)
         digest_text(digest, *words);
@@ -97,11 +92,6 @@ static void keep_product(const Toolchain *chain, const Product *product) {
     Contents contents = read_file(chain->build->arena, product->path);
     if (contents.bytes)
         save_entry(&chain->store, &product->key, (Entry){&contents, 1});
-}
-
-static size_t count_processors(void) {
-    cpu_set_t allowed;
-    return sched_getaffinity(0, sizeof(allowed), &allowed) == 0 ? (size_t)CPU_COUNT(&allowed) : 1;
 }
 
 /* Nothing that these tools read is the user's, so their messages matter only if they fail. */
@@ -165,7 +155,7 @@ static Product find_part(const Toolchain *chain, const char *name, const char *e
 static void enqueue_library(Toolchain *chain, const Product *library) {
     fputs("cudac2c: building Verilator's library, which is then kept\n", stderr);
     Command command = compiler_command(chain, library->path);
-    ADD_WORDS(&command, "-c", own_file(chain->build, "rtl/library.cpp"));
+    ADD_WORDS(&command, "-c", installed_file(chain->build, "rtl/library.cpp"));
     enqueue(chain, command);
 }
 
@@ -231,8 +221,8 @@ static Status plan_job(const Toolchain *chain, Model *model, const char *owner, 
         model->bench ? model->bench : bench_verilog(build->arena, model->design));
     Digest key = chain->tools;
     digest_words(&key, VERILATOR_FLAGS);
-    digest_contents(&key, read_file(build->arena, own_file(build, "rtl/model.cpp")));
-    digest_contents(&key, read_file(build->arena, own_file(build, "include/cudac2c/rtl.h")));
+    digest_contents(&key, read_file(build->arena, installed_file(build, "rtl/model.cpp")));
+    digest_contents(&key, read_file(build->arena, installed_file(build, "include/cudac2c/rtl.h")));
     digest_text(&key, model_optimization(build));
     digest_text(&key, owner);
     digest_text(&key, verilog);
@@ -290,7 +280,8 @@ static Status enqueue_compiler(Toolchain *chain, const Job *job, const Product *
         return STATUS_REFUSED;
     Command command = compiler_command(chain, job->object.path);
     ADD_WORDS(&command, model_optimization(build), "-include-pch", header->path, "-I",
-              own_file(build, "rtl"), "-idirafter", own_file(build, "include"), "-c", source);
+              installed_file(build, "rtl"), "-idirafter", installed_file(build, "include"), "-c",
+              source);
     enqueue(chain, command);
     return STATUS_OK;
 }
@@ -341,8 +332,8 @@ Status add_model_library(Build *build, StringVector files, StringVector *objects
         return STATUS_OK;
     TRY_STEP(require_verilator(build->arena));
     Toolchain chain = open_toolchain(build);
-    Product library =
-        find_part(&chain, read_file(build->arena, own_file(build, "rtl/library.cpp")).bytes, ".o");
+    Product library = find_part(
+        &chain, read_file(build->arena, installed_file(build, "rtl/library.cpp")).bytes, ".o");
     PUSH(build->arena, *objects, library.path);
     if (library.is_made)
         return STATUS_OK;

@@ -215,8 +215,7 @@ const char *broken_fact(Module *module, const Kernel *kernel, const Recording *r
             next++;
         }
     }
-    for (size_t i = 0; i < limits.count; i++)
-        PUSH(arena, arguments, limits.at[i]);
+    PUSH_ALL(arena, arguments, limits);
     int code =
         evaluate_check(module, make_launch_check(module, kernel, CHECK_FOR_HARDWARE), arguments);
     return code >= FIRST_FACT ? facts.at[code - FIRST_FACT] : NULL;

@@ -159,8 +159,7 @@ static bool is_first_on_bundle(const Project *project, const TopPort *port) {
 
 /* A write buffer is a cache that writes through, with the least room for lines. */
 void print_cache_pragmas(const Project *project, FILE *out) {
-    for (size_t i = 0; i < project->ports.count; i++) {
-        const TopPort *port = &project->ports.at[i];
+    FOR_ITEMS(const TopPort, port, project->ports) {
         if (!port->cache)
             continue;
         fprintf(out, "#pragma HLS interface port=%s mode=m_axi offset=direct bundle=gmem%d\n",

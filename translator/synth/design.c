@@ -157,8 +157,7 @@ static Kernel *recorded_kernel(Module *module, const Recording *recording) {
 
 /* The testbench checks only what ports reach, so that must be all that the reference wrote. */
 static Status check_outputs_have_ports(const Project *project, Diagnostics *diag) {
-    for (size_t i = 0; i < project->recording->objects.count; i++) {
-        const RecordedObject *object = &project->recording->objects.at[i];
+    FOR_ITEMS(const RecordedObject, object, project->recording->objects) {
         size_t port = 0;
         while (port < project->ports.count && project->ports.at[port].object != object)
             port++;

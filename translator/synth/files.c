@@ -34,17 +34,8 @@ void add_text_file(Project *project, const char *name, const char *text) {
     add_file(project, name, text_contents(text));
 }
 
-FILE *open_draft(Draft *draft) {
-    draft->out = open_memstream(&draft->bytes, &draft->size);
-    if (!draft->out)
-        exit(fail(STATUS_REFUSED, "out of memory"));
-    return draft->out;
-}
-
 void add_draft(Project *project, Draft *draft, const char *name) {
-    fclose(draft->out);
-    add_text_file(project, name, arena_strdup(project->arena, draft->bytes));
-    free(draft->bytes);
+    add_text_file(project, name, close_draft(project->arena, draft));
 }
 
 static void print_top_prototype(const Project *project, FILE *out) {

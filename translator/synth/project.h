@@ -119,14 +119,7 @@ const char *port_declaration(const Project *project, const TopPort *port);
 
 /* files.c */
 
-typedef struct {
-    FILE *out;
-    char *bytes;
-    size_t size;
-} Draft;
-
 void add_text_file(Project *project, const char *name, const char *text);
-FILE *open_draft(Draft *draft);
 /* Closes the draft, and makes it the project's file of that name. */
 void add_draft(Project *project, Draft *draft, const char *name);
 const char *project_path(const Project *project, const char *name);

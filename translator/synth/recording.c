@@ -62,8 +62,7 @@ static void take_launch(Reader *reader, Recording *recording) {
 }
 
 static bool has_matching_sizes(const Recording *recording) {
-    for (size_t i = 0; i < recording->objects.count; i++) {
-        const RecordedObject *object = &recording->objects.at[i];
+    FOR_ITEMS(const RecordedObject, object, recording->objects) {
         if (object->checks.size != object->after.size ||
             (object->after.size && object->after.size != object->before.size))
             return false;
@@ -104,8 +103,7 @@ bool take_surveyed_launch(Arena *arena, Contents *rest, Recording *recording) {
 
 const RecordedObject *recorded_object_at(const Recording *recording, uint64_t address) {
     const RecordedObject *ending = NULL;
-    for (size_t i = 0; i < recording->objects.count; i++) {
-        const RecordedObject *object = &recording->objects.at[i];
+    FOR_ITEMS(const RecordedObject, object, recording->objects) {
         if (address - object->address < object->before.size)
             return object;
         if (address - object->address == object->before.size)

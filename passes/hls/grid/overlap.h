@@ -28,7 +28,7 @@ const char *build_dataflow(Module *module, const Function *function, Stmt *loop,
 
 /* Whether each run of `code` writes the same elements of `array` and reads none, although the
  * variables in `changing` differ from run to run. */
-bool overwrites_same_elements(Arena *arena, StmtList code, const Var *array,
+bool overwrites_same_elements(Module *module, StmtList code, const Var *array,
                               const Usages *changing);
 
 #endif

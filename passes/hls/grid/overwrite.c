@@ -1,23 +1,22 @@
 /* A ping-pong buffer does not keep the last trip's contents. That is harmless if every trip writes
  * the same elements: the others were then never written at all. */
 #include "ir/query.h"
+#include "passes/analysis/variance.h"
 #include "passes/hls/grid/overlap.h"
 
 typedef struct {
     const Var *array;
     const Usages *changing;
-    Usages own;  /* of the code */
-    Map tainted; /* scalars that the code sets, and that may differ between runs */
-    bool grew;
+    const Flow *flow;         /* of the code */
+    const Variance *variance; /* between runs, as if they were threads */
 } Proof;
 
 static bool may_differ(const Proof *proof, Expr *expr) {
-    if (expr->kind == EXPR_VAR) {
-        bool is_set_here =
-            uses_of(&proof->own, expr->var) & USE_WRITE && type_is_scalar(expr->type);
-        return is_set_here ? set_has(&proof->tainted, expr->var)
-                           : uses_of(proof->changing, expr->var) & USE_WRITE;
-    }
+    if (expr->kind == EXPR_VAR && uses_of(&proof->flow->usages, expr->var) & USE_WRITE &&
+        register_of(proof->flow, expr->var))
+        return var_variance(proof->variance, expr->var);
+    if (expr->kind == EXPR_VAR)
+        return uses_of(proof->changing, expr->var) & USE_WRITE;
     bool differs = expr_effects(expr) & EFFECT_READ;
     for (size_t i = 0, count = expr_operand_count(expr); i < count && !differs; i++)
         differs = may_differ(proof, expr_operand(expr, i));
@@ -28,14 +27,13 @@ static bool own_exprs_differ(const Proof *proof, Stmt *stmt) {
     return stmt_input(stmt) && may_differ(proof, stmt_input(stmt));
 }
 
-static void taint(Proof *proof, StmtList list, bool under_differing_control) {
-    FOR_STMTS(stmt, list) {
-        bool differs = under_differing_control || own_exprs_differ(proof, stmt);
-        if (differs && stmt_target(stmt) && defined_var(stmt))
-            proof->grew |= set_add(&proof->tainted, defined_var(stmt));
-        FOR_OWN_LISTS(inner, stmt)
-            taint(proof, *inner, differs);
-    }
+/* Later stages may read a scalar too, so it differs wherever the control round its setting does. */
+static unsigned differs_between_runs(Variance *variance, const Place *place, void *proof) {
+    ((Proof *)proof)->variance = variance;
+    bool differs = own_exprs_differ(proof, place->stmt);
+    while ((place = place->parent))
+        differs |= divergence_of(variance, place) != NULL;
+    return differs ? VARIES_ANYHOW : UNIFORM;
 }
 
 static bool is_same_place(const Proof *proof, const Expr *place) {
@@ -91,17 +89,15 @@ static bool stores_alike(const Proof *proof, StmtList list) {
     return true;
 }
 
-bool overwrites_same_elements(Arena *arena, StmtList code, const Var *array,
+bool overwrites_same_elements(Module *module, StmtList code, const Var *array,
                               const Usages *changing) {
-    Proof proof = {array, changing, list_usages(arena, code), {arena}};
-    if (find_list_stmt(code, stmt_is_jump) || uses_of(&proof.own, array) & (USE_READ | USE_ESCAPE))
+    if (find_list_stmt(code, stmt_is_jump))
         return false;
-    FOR_EACH(Usage, usage, proof.own.all)
-        if (usage->uses & USE_LEND)
-            set_add(&proof.tainted, usage->var);
-    do {
-        proof.grew = false;
-        taint(&proof, code, false);
-    } while (proof.grew);
-    return stores_alike(&proof, code);
+    Flow *flow = flow_analyze(&code);
+    Proof proof = {array, changing, flow};
+    classify_variance_by(module, NULL, flow, differs_between_runs, &proof);
+    bool overwrites =
+        !(uses_of(&flow->usages, array) & (USE_READ | USE_ESCAPE)) && stores_alike(&proof, code);
+    flow_destroy(flow);
+    return overwrites;
 }

@@ -178,7 +178,8 @@ static void find_confined(Stages *stages, const Usages *function, const Usages *
         if (over_blocks || var->hardware.is_tile || is_plain_scalar(stages, var) ||
             (users.first < users.last && writers.first == users.first &&
              writers.last == users.first &&
-             overwrites_same_elements(arena, stage_code(stages, users.first), var, changing)))
+             overwrites_same_elements(stages->module, stage_code(stages, users.first), var,
+                                      changing)))
             set_add(&stages->confined, var);
     }
 }

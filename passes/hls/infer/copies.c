@@ -27,9 +27,9 @@ static bool can_repeat(const Splitter *s, Expr *expr) {
 static void find_addresses(Splitter *s) {
     FOR_EACH(Place, place, s->flow->places) {
         const Var *var = defined_var(place->stmt);
-        if (var && !var->is_block_wide && type_is_integer(var->type) &&
-            only_assignment(s->flow, var) == place->stmt && !enclosing(place, STMT_LOOP) &&
-            !enclosing(place, STMT_SWITCH) && can_repeat(s, place->stmt->assign.value))
+        if (var && type_is_integer(var->type) && only_assignment(s->flow, var) &&
+            is_set_once(s->flow, var) && !enclosing(place, STMT_SWITCH) &&
+            can_repeat(s, place->stmt->assign.value))
             set_add(&s->addresses, var);
     }
 }

@@ -168,9 +168,7 @@ static RowHalo halo_of_row(const Builder *b, const Transfer *t) {
         Expr *left = i32_expr(b, (int32_t)(band.axes[COLUMNS].low - least));
         Expr *right = i32_expr(b, (int32_t)(band.axes[COLUMNS].high - least));
         add_assign(&used, halo.left, i ? min_expr(b, halo.left, left) : left);
-        add_assign(&used, halo.right,
-                   i ? select_expr(b, binary_expr(b, OP_GT, halo.right, right), halo.right, right)
-                     : right);
+        add_assign(&used, halo.right, i ? max_expr(b, halo.right, right) : right);
     }
     return halo;
 }

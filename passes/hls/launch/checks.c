@@ -178,10 +178,6 @@ static void check_subscripts(Checker *c) {
         return_if(c, c->wraps, c->code++);
 }
 
-static Expr *u64_expr(const Builder *b, uint64_t value) {
-    return int_expr(b, scalar_type(b, SCALAR_U64), (int64_t)value);
-}
-
 static Expr *is_misaligned(const Builder *b, Expr *address, uint64_t bytes) {
     return binary_expr(b, OP_NE, binary_expr(b, OP_REM, address, u64_expr(b, bytes)),
                        u64_expr(b, 0));

@@ -173,8 +173,7 @@ static Expr *lay_out_variable(const Builder *b, Lowering *lowering, const Object
 
 void lay_out_objects(Lowering *lowering) {
     Memory *memory = lowering->memory;
-    for (size_t i = 0; i < memory->objects.count; i++) {
-        Object *object = memory->objects.at[i];
+    FOR_EACH(Object, object, memory->objects) {
         Builder b = {lowering->module, NULL, object->at};
         memory->at = object->at;
         if (object->is_flat)

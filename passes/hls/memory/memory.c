@@ -127,8 +127,7 @@ static Function *copy_function(Module *module, const Function *function) {
     *copy = *function;
     copy->body = copy_stmts(&(Builder){module}, function->body);
     copy->parameters = (VarVector){0};
-    FOR_EACH(Var, parameter, function->parameters)
-        PUSH(module->arena, copy->parameters, parameter);
+    PUSH_ALL(module->arena, copy->parameters, function->parameters);
     return copy;
 }
 
@@ -158,8 +157,7 @@ static Function *lower_prepared(Pass *pass, const Function *function, Memory *me
     list_array_values(module, copy->body);
     simplify_function(module, copy);
     function_update_effects(copy);
-    for (size_t i = 0; i < memory->objects.count; i++) {
-        const Object *object = memory->objects.at[i];
+    FOR_EACH(const Object, object, memory->objects) {
         if (object->kind == OBJECT_PORT && (object->is_moved || object->is_flat))
             set_add(&pass->moved, object->var);
     }

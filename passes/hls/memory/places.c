@@ -232,8 +232,7 @@ Pointees pointer_places(const Builder *b, Lowering *lowering, Expr *pointer) {
     if (expr_is_int(pointer, 0))
         return one_place(b, memory->null->root, (Offset){0}, NULL);
     if (pointer->kind == EXPR_INT)
-        return raw_places(b, lowering,
-                          int_expr(b, scalar_type(b, SCALAR_I64), pointer->integer.value));
+        return raw_places(b, lowering, i64_expr(b, pointer->integer.value));
     if (pointer->kind == EXPR_STRING)
         return one_place(b, object_of(memory, pointer)->root, (Offset){0}, NULL);
     if (pointer->kind == EXPR_ADDRESS)
@@ -289,8 +288,7 @@ static PointerParts *new_register(Lowering *lowering, Object *object) {
 
 void split_pointer_variables(Lowering *lowering) {
     Usages usages = list_usages(lowering->module->arena, lowering->function->body);
-    for (size_t i = 0; i < lowering->memory->objects.count; i++) {
-        Object *object = lowering->memory->objects.at[i];
+    FOR_EACH(Object, object, lowering->memory->objects) {
         Var *var = object->var;
         if (var && var->storage == STORAGE_LOCAL && var->type->kind == TYPE_POINTER &&
             !(uses_of(&usages, var) & USE_LEND))

@@ -396,8 +396,7 @@ static Memory *new_memory(Module *module, const Function *function, Map *flat) {
 
 /* A pointer that is read from raw memory where none was stored was copied there as bits. */
 static void note_raw_pointers(Memory *memory) {
-    for (size_t i = 0; i < memory->objects.count; i++) {
-        Object *object = memory->objects.at[i];
+    FOR_EACH(Object, object, memory->objects) {
         PointsTo *cell = object->is_flat ? map_get(&object->cells, object->root) : NULL;
         if (cell && !has_real(*cell))
             memory->changed |= add_all(memory, cell, only(memory, memory->unknown->root));
@@ -407,8 +406,7 @@ static void note_raw_pointers(Memory *memory) {
 /* A shared array that is only ever accessed as another type, as dynamic shared memory is, may as
  * well have that type. */
 static void flatten_retyped_arrays(Memory *memory) {
-    for (size_t i = 0; i < memory->objects.count; i++) {
-        Object *object = memory->objects.at[i];
+    FOR_EACH(Object, object, memory->objects) {
         const Type *type = object->root->type;
         if (object->var && object->var->storage == STORAGE_SHARED && type->kind == TYPE_ARRAY &&
             type_is_arithmetic(type->element) && object->access_type &&

@@ -5,6 +5,7 @@
  *
  * In a helper's variant a call takes the place of the launch, and the caller evaluates bindings. */
 #include "ir/query.h"
+#include "passes/analysis/uses.h"
 #include "passes/hls/memory/lowering.h"
 #include "passes/transform/inline/def_use.h"
 #include "passes/transform/inline/tidy.h"
@@ -14,8 +15,8 @@ enum { MAX_ALTERNATIVES = 16 };
 
 typedef struct {
     Function *function;
-    DefUses usages;
-    VECTOR(DefUses) callees;
+    DefUses *definitions;
+    Usages usages; /* with those of its callees */
 } Binder;
 
 static Expr *replace_bound(const Builder *b, Expr *expr, void *context) {
@@ -29,12 +30,8 @@ Expr *in_source_terms(const Builder *b, Expr *expr) {
 }
 
 static bool is_fixed(const Binder *binder, const Var *var) {
-    if (!var || (var->storage != STORAGE_PARAMETER && var->storage != STORAGE_DEVICE))
-        return false;
-    for (size_t i = 0; i < binder->callees.count; i++)
-        if (!is_never_changed(def_use_of(&binder->callees.at[i], var)))
-            return false;
-    return is_never_changed(def_use_of(&binder->usages, var));
+    return var && (var->storage == STORAGE_PARAMETER || var->storage == STORAGE_DEVICE) &&
+           !changes_of(&binder->usages, var);
 }
 
 /* Adds each value that `expr` may have, in terms of what the launch fixes. False if it may have
@@ -47,7 +44,7 @@ static bool add_fixed_values(const Builder *b, const Binder *binder, Expr *expr,
         return values->count <= MAX_ALTERNATIVES;
     }
     if (expr->kind == EXPR_VAR) {
-        Expr *definition = sole_value(def_use_of(&binder->usages, expr->var));
+        Expr *definition = sole_value(def_use_of(binder->definitions, expr->var));
         return definition && add_fixed_values(b, binder, definition, values);
     }
     if (expr->kind == EXPR_SELECT)
@@ -218,18 +215,17 @@ void allow_unbound_textures(Module *module, Function *kernel) {
 }
 
 void copy_changed_parameters(Module *module, Function *function) {
-    DefUses usages = find_def_uses(module->arena, &function->body);
+    Usages usages = list_usages(module->arena, function->body);
     Builder b = {module, &function->body, function->at};
     for (size_t i = function->parameters.count; i--;) {
         Var *parameter = function->parameters.at[i];
-        if (type_holds_pointer(parameter->type) &&
-            !is_never_changed(def_use_of(&usages, parameter)))
+        if (type_holds_pointer(parameter->type) && changes_of(&usages, parameter))
             use_local_copy(&b, parameter, var_expr(&b, parameter))->is_temporary = true;
     }
 }
 
 void rename_moved_pointers(Module *module, Function *function) {
-    DefUses usages = find_def_uses(module->arena, &function->body);
+    Usages usages = list_usages(module->arena, function->body);
     Map latest = {module->arena};
     bool has_labels = stmts_have_entry(function->body);
     for (Stmt *stmt = function->body.first; stmt && !has_labels; stmt = stmt->next) {
@@ -237,7 +233,7 @@ void rename_moved_pointers(Module *module, Function *function) {
         Expr *target = stmt->kind == STMT_ASSIGN ? stmt->assign.target : NULL;
         substitute_stmt(&b, stmt, &latest);
         if (!target || target->kind != EXPR_VAR || target->type->kind != TYPE_POINTER ||
-            target->var->storage != STORAGE_LOCAL || def_use_of(&usages, target->var)->escapes)
+            target->var->storage != STORAGE_LOCAL || uses_of(&usages, target->var) & USE_LEND)
             continue;
         Var *renamed = copy_var(&b, target->var);
         Expr *value = stmt->assign.value;
@@ -251,11 +247,9 @@ void rename_moved_pointers(Module *module, Function *function) {
 static Binder new_binder(Module *module, Function *function) {
     copy_changed_parameters(module, function);
     simplify_function(module, function);
-    Binder binder = {function, find_def_uses(module->arena, &function->body)};
-    FunctionVector functions = reachable_functions(module->arena, function);
-    for (size_t i = 0; i + 1 < functions.count; i++)
-        PUSH(module->arena, binder.callees, find_def_uses(module->arena, &functions.at[i]->body));
-    return binder;
+    DefUses *definitions = NEW(module->arena, DefUses);
+    *definitions = find_def_uses(module->arena, &function->body);
+    return (Binder){function, definitions, reachable_usages(module->arena, function)};
 }
 
 void bind_ports(Module *module, Function *function) {

@@ -120,11 +120,9 @@ static void add_typed_store(const Builder *b, Expr *target, Expr *value) {
         add_assign(b, target, reinterpreted(b, target->type, value));
         return;
     }
-    Stmt *branch = add_if(b, value->select.condition);
-    Builder then = builder_into(b, &branch->body);
-    Builder otherwise = builder_into(b, &branch->branch.otherwise);
-    add_typed_store(&then, target, value->select.then);
-    add_typed_store(&otherwise, target, value->select.otherwise);
+    Arms arms = add_arms(b, value->select.condition);
+    add_typed_store(&arms.then, target, value->select.then);
+    add_typed_store(&arms.otherwise, target, value->select.otherwise);
 }
 
 static void store_place(const Builder *b, Lowering *lowering, Pointee place, const Expr *access,
@@ -140,15 +138,11 @@ static void store(const Builder *b, Lowering *lowering, Expr *target, Expr *valu
     Pointees places = accessible_places(b, lowering, target);
     if (places.count > 1 && type_is_scalar(value->type) && !expr_is_cheap(value))
         value = add_temporary(b, "value", value);
-    Builder rest = *b;
+    Arms arms = {.otherwise = *b};
     for (size_t i = 0; i < places.count; i++) {
-        Builder arm = rest;
-        if (i + 1 < places.count) {
-            Stmt *branch = add_if(&rest, places.at[i].when);
-            arm = builder_into(b, &branch->body);
-            rest = builder_into(b, &branch->branch.otherwise);
-        }
-        store_place(&arm, lowering, places.at[i], target, value);
+        bool is_last = i + 1 == places.count;
+        arms = is_last ? (Arms){arms.otherwise} : add_arms(&arms.otherwise, places.at[i].when);
+        store_place(&arms.then, lowering, places.at[i], target, value);
     }
 }
 
@@ -216,8 +210,7 @@ static bool lower_stmt(const Builder *b, Stmt *stmt, void *context) {
 
 /* Fills the words of each parameter that is accessed as another type. */
 static void copy_flat_parameters(const Builder *b, Lowering *lowering) {
-    for (size_t i = 0; i < lowering->memory->objects.count; i++) {
-        Object *object = lowering->memory->objects.at[i];
+    FOR_EACH(Object, object, lowering->memory->objects) {
         Var *words = object->storage->kind == EXPR_VAR ? object->storage->var : NULL;
         if (words && words->storage == STORAGE_LOCAL && object->var->storage != STORAGE_LOCAL) {
             add_declare(b, words, NULL);

@@ -25,12 +25,6 @@ typedef struct {
     bool calls_loop, multiplies_integers;
 } Effort;
 
-static bool trips_of(const Group *group, StmtList list, Stmt *loop, uint64_t *trips) {
-    Counting counting;
-    return is_counting_loop(group->module->arena, list, loop, &counting) &&
-           constant_trips(&counting, trips) && *trips;
-}
-
 static Effort list_effort(const Group *group, StmtList list, bool counts_all);
 
 /* What all lanes share is computed once, so it counts only with `counts_all`. */
@@ -52,11 +46,11 @@ static void add_effort(const Group *group, const Expr *expr, bool counts_all, Ef
 }
 
 static uint64_t copies_of(const Group *group, StmtList list, Stmt *stmt) {
-    uint64_t trips;
     unsigned unroll = stmt->kind == STMT_LOOP ? stmt->loop.hints.unroll : 0;
     if (unroll != UNROLL_FULLY)
         return unroll ? unroll : 1;
-    return trips_of(group, list, stmt, &trips) && trips < MAX_NODES ? trips : 1;
+    uint64_t trips = known_trips(group->module->arena, list, stmt);
+    return trips && trips < MAX_NODES ? trips : 1;
 }
 
 static Effort list_effort(const Group *group, StmtList list, bool counts_all) {
@@ -130,8 +124,8 @@ unsigned lanes_within_size(StmtList kernel_body) {
 static unsigned unrolling_of(const Group *group, const Place *place, unsigned lanes,
                              unsigned asked) {
     Stmt *loop = place->stmt;
-    uint64_t trips;
-    if (list_contains_kind(loop->body, STMT_LOOP) || !trips_of(group, *place->list, loop, &trips))
+    uint64_t trips = known_trips(group->module->arena, *place->list, loop);
+    if (!trips || list_contains_kind(loop->body, STMT_LOOP))
         return 1;
     Effort effort = list_effort(group, loop->body, lanes == 1);
     uint64_t factor = affordable_copies(effort, group->multipliers) / lanes;

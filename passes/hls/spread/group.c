@@ -15,18 +15,10 @@ static bool is_harmful_operation(const Expr *expr) {
 
 /* Hardware has no recursion, so this ends. */
 bool is_harmless_operation(const Expr *expr) {
-    if (expr->kind == EXPR_CALL)
-        return expr->call.builtin ||
-               (!find_list_stmt(expr->call.function->body, may_not_end) &&
-                !find_list_expr(expr->call.function->body, is_harmful_operation));
-    if (expr->kind == EXPR_CAST)
-        return expr->type->kind != TYPE_INT || expr->unary.operand->type->kind != TYPE_FLOAT;
-    if (expr->kind != EXPR_BINARY || expr->type->kind != TYPE_INT)
-        return expr->kind != EXPR_INDEX;
-    BinaryOp op = expr->binary.op;
-    bool has_domain = op == OP_DIV || op == OP_REM || op == OP_SHL || op == OP_SHR;
-    return !has_domain ||
-           (expr->binary.right->kind == EXPR_INT && expr->binary.right->integer.value > 0);
+    const Function *callee = callee_of(expr);
+    return callee ? !find_list_stmt(callee->body, may_not_end) &&
+                        !find_list_expr(callee->body, is_harmful_operation)
+                  : !hazard_of(expr);
 }
 
 bool is_harmless(const Expr *expr) {

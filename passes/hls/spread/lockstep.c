@@ -2,6 +2,7 @@
  * stores. Sound because threads are unordered between barriers.
  *
  *   if (i < n) b[i] = f(a[i])   =>   if (any) { load each; f of each; store each } */
+#include "passes/analysis/definitions.h"
 #include "passes/hls/spread/lanes.h"
 #include "passes/transform/predicate.h"
 
@@ -9,25 +10,12 @@ enum { MAX_INLINED_NODES = 48 };
 
 static void add_list(Spreader *s, const Builder *outer, StmtList list, const Lanes *mask);
 
-static bool is_set_once(const Group *group, const Var *var) {
-    const Stmt *only = register_of(group->flow, var) ? only_assignment(group->flow, var) : NULL;
-    return only && !enclosing(place_of(group->flow, only), STMT_LOOP);
-}
-
-static bool is_steady(const Group *group, const Expr *expr) {
-    FOR_ALL_EXPRS(part, expr)
-        if (part->kind == EXPR_VAR && uses_of(&group->flow->usages, part->var) & USE_WRITE &&
-            !(is_lane_private(group->flow, part->var) && is_set_once(group, part->var)))
-            return false;
-    return true;
-}
-
 /* An index that is set once becomes its value, so that constants fold in each lane. */
 static bool inline_index(Spreader *s, const Builder *b, const Stmt *stmt) {
     const Var *var = defined_var(stmt);
     Expr *value = stmt->assign.value;
-    if (!var || !type_is_integer(var->type) || !is_set_once(s->group, var) || !is_harmless(value) ||
-        !is_steady(s->group, value) ||
+    if (!type_is_integer(var->type) || !is_set_once(s->group->flow, var) || !is_harmless(value) ||
+        !keeps_one_value(s->group->flow, value) ||
         count_exprs(in_lane(s, b, value, s->position.lanes - 1), NULL) > MAX_INLINED_NODES)
         return false;
     for (unsigned lane = 0; lane < s->position.lanes; lane++)
@@ -148,10 +136,9 @@ static const Predication LANE_FLAGS = {narrow_lanes, complement_lanes, retest_la
                                        any_lane,     is_cheap_arm,     add_masked};
 
 static void add_common_branch(Spreader *s, const Builder *b, const Stmt *stmt, const Lanes *mask) {
-    Stmt *branch = add_if(b, in_lane(s, b, stmt->branch.condition, 0));
-    add_list(s, &(Builder){b->module, &branch->body, b->at}, stmt->body, mask);
-    add_list(s, &(Builder){b->module, &branch->branch.otherwise, b->at}, stmt->branch.otherwise,
-             mask);
+    Arms arms = add_arms(b, in_lane(s, b, stmt->branch.condition, 0));
+    add_list(s, &arms.then, stmt->body, mask);
+    add_list(s, &arms.otherwise, stmt->branch.otherwise, mask);
 }
 
 static void add_common_loop(Spreader *s, const Builder *b, const Stmt *stmt, const Lanes *mask) {

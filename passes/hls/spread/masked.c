@@ -159,13 +159,11 @@ static bool add_blended_store(const Spreader *s, const Builder *b, Expr *target,
     Lanes safe = evaluated_in_lanes(s, b, target, mask), targets = in_each_lane(s, b, target, mask);
     if (!are_apart(s, b, safe, mask))
         return false;
-    Stmt *branch = add_if(b, combined_lanes(s, b, mask, OP_LOGICAL_AND));
-    Builder full = builder_into(b, &branch->body),
-            partial = builder_into(b, &branch->branch.otherwise);
-    Lanes kept = saved_in_lanes(s, &partial, "kept", &safe);
+    Arms all_on = add_arms(b, combined_lanes(s, b, mask, OP_LOGICAL_AND));
+    Lanes kept = saved_in_lanes(s, &all_on.otherwise, "kept", &safe);
     FOR_ACTIVE_LANES(lane, s, mask) {
-        add_assign(&full, targets.at[lane], values->at[lane]);
-        add_assign(&partial, safe.at[lane],
+        add_assign(&all_on.then, targets.at[lane], values->at[lane]);
+        add_assign(&all_on.otherwise, safe.at[lane],
                    select_expr(b, mask->at[lane], values->at[lane], kept.at[lane]));
     }
     return true;

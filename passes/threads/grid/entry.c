@@ -12,7 +12,7 @@ static Expr *exceeds(const Builder *b, Expr *value, uint32_t limit) {
 }
 
 Expr *block_count(const Builder *b) {
-    Expr *count = int_expr(b, scalar_type(b, SCALAR_U64), 1);
+    Expr *count = u64_expr(b, 1);
     for (int axis = 0; axis < AXES; axis++)
         count = binary_expr(b, OP_MUL, count, axis_expr(b, b->module->launch.grid, axis));
     return count;

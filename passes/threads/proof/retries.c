@@ -178,18 +178,13 @@ static bool leaves_from(Path path, const Place *place) {
            leaves_after(after_effects(path, stmt), place);
 }
 
-static bool note_swap(Stmt *stmt, void *context) {
-    Retry *retry = context;
-    if (stmt_is_builtin(stmt, BUILTIN_ATOMIC_CAS)) {
-        retry->address = argument_of(stmt, 0);
-        retry->swaps++;
-    }
-    return true;
-}
-
 bool is_obstruction_free(const Flow *flow, const Place *loop) {
     Retry retry = {flow, loop};
-    visit_stmt(loop->stmt, (Visitor){note_swap, NULL, &retry});
+    FOR_ALL_STMTS(stmt, loop->stmt)
+        if (stmt_is_builtin(stmt, BUILTIN_ATOMIC_CAS)) {
+            retry.address = argument_of(stmt, 0);
+            retry.swaps++;
+        }
     Usages usages = stmt_usages(flow->arena, loop->stmt);
     if (retry.swaps != 1 || !is_invariant(retry.address, &usages))
         return false;

@@ -137,14 +137,13 @@ static Value evaluate_binary(Uniformity *u, const Expr *expr) {
 /* For a function that only returns an expression, that expression; else the call. */
 static Expr *result_of(Uniformity *u, Expr *call) {
     const Function *callee = call->call.function;
-    const Stmt *only = callee ? callee->body.first : NULL;
-    if (!only || only->kind != STMT_RETURN || !only->value || call->type->kind != TYPE_INT ||
+    if (!returned_expr(callee) || call->type->kind != TYPE_INT ||
         callee->effects & ~EFFECT_PER_THREAD || u->depth == MAX_FOLLOWED_CALLS)
         return call;
     if (!map_get(&u->results, call)) {
         Map arguments = arguments_of(u->flow->arena, call);
         map_put(&u->results, call,
-                substitute(&(Builder){u->facts->module}, only->value, &arguments));
+                substitute(&(Builder){u->facts->module}, returned_expr(callee), &arguments));
     }
     return map_get(&u->results, call);
 }
@@ -249,8 +248,7 @@ static unsigned control_variance(const Uniformity *u, const Var *var) {
     size_t at = u->place->work->index;
     const Place *declaration = map_get(&u->declarations, var);
     unsigned varying = 0;
-    for (size_t i = 0; i < u->variance->divergences.count; i++) {
-        const Divergence *divergence = u->variance->divergences.at[i];
+    FOR_EACH(const Divergence, divergence, u->variance->divergences) {
         bool is_inner = declaration && divergence->first < declaration->work->index;
         if (divergence->first <= at && at <= divergence->last && !is_inner &&
             divergence->cause->stmt->kind != STMT_RETURN)

@@ -52,8 +52,7 @@ static Expr *pass_arguments(const Builder *b, Expr *expr, void *context) {
         return expr;
     const VarVector *globals = map_get(&lifter->needs, expr->call.function);
     ExprVector arguments = {0};
-    FOR_EACH(Expr, argument, expr->call.arguments)
-        PUSH(b->module->arena, arguments, argument);
+    PUSH_ALL(b->module->arena, arguments, expr->call.arguments);
     for (size_t i = 0; i < globals->count; i++) {
         Expr *global = var_expr(b, globals->at[i]);
         PUSH(b->module->arena, arguments,

@@ -46,8 +46,7 @@ static bool add_ingredients(Planner *p, Recipe *recipe, Expr *expr, int depth) {
         if (!part)
             return false;
         recipe->cost += part->cost;
-        FOR_EACH(Var, input, part->inputs)
-            PUSH(flow->arena, recipe->inputs, input);
+        PUSH_ALL(flow->arena, recipe->inputs, part->inputs);
     }
     return recipe->cost <= MAX_RECIPE_COST;
 }
@@ -214,8 +213,7 @@ static bool check_place(const Plan *plan, const Place *place) {
 static void find_waiters(Plan *plan) {
     const Flow *flow = plan->flow;
     plan->waiters = NEW_ARRAY(flow->arena, size_t, flow->nodes.count);
-    for (size_t i = 0; i < plan->variance->divergences.count; i++) {
-        const Divergence *divergence = plan->variance->divergences.at[i];
+    FOR_EACH(const Divergence, divergence, plan->variance->divergences) {
         const Place *cause = divergence->cause;
         if (is_parting_jump(plan, cause))
             set_add(&plan->awaited, cause->destination);

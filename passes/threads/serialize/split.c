@@ -46,9 +46,7 @@ static Survey survey_of(const Stretch *s, Stmt *stmt) {
 }
 
 static bool is_hazard(const Expr *expr) {
-    bool has_domain = expr_is_operator(expr, OP_DIV, OP_SHR) && expr->type->kind == TYPE_INT &&
-                      expr->binary.right->kind != EXPR_INT;
-    return has_domain || expr->kind == EXPR_INDEX || expr->kind == EXPR_CALL;
+    return hazard_of(expr) & ~HAZARD_CONVERSION || expr->kind == EXPR_CALL;
 }
 
 /* Whether running this for no thread at all could fault, or never end. */

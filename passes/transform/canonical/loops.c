@@ -26,10 +26,7 @@ static bool is_out_of_reach_of_pointers(const Flow *flow, Stmt *loop, const Coun
     Usages usages = own_usages(flow->arena, loop);
     FOR_ITEMS(Induction, induction, counting->inductions)
         add_stmt_usages(&usages, induction->update);
-    FOR_EACH(Usage, usage, usages.all)
-        if (uses_of(&flow->usages, usage->var) & USE_LEND)
-            return false;
-    return true;
+    return !(uses_of_any(&flow->usages, usages) & USE_LEND);
 }
 
 static bool is_entered_or_left_by_jump(const Flow *flow, const Place *loop) {
@@ -77,13 +74,6 @@ static Stmt *movable_update(const Stmt *loop, const Counting *counting) {
     return NULL;
 }
 
-static bool steps_counter(const Stmt *loop, const Counting *counting) {
-    FOR_STMTS(stmt, loop->loop.step)
-        if (defined_var(stmt) == counting->counter)
-            return true;
-    return movable_update(loop, counting);
-}
-
 static void plan_loop(Canonicalizer *c, const Place *place) {
     Arena *arena = c->flow->arena;
     Stmt *loop = place->stmt;
@@ -98,7 +88,7 @@ static void plan_loop(Canonicalizer *c, const Place *place) {
     map_put(&c->plans, loop, plan);
     TripCount trips;
     bool is_plain = counting->tested->kind == EXPR_VAR && counting->test != OP_NE &&
-                    steps_counter(loop, counting);
+                    (steps_var(loop, counting->counter) || movable_update(loop, counting));
     if (!is_regular || !counting->steps_only_inductions || stmt_effects(loop) & EFFECT_SYNC ||
         !count_trips(counting, &c->definitions, c->values, &trips) || trips.may_resume)
         return;

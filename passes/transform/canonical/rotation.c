@@ -62,9 +62,8 @@ static bool test_after_body(const Builder *b, Stmt *loop) {
          (step->next || !is_increment(step, &counting) || counting.stride->kind != EXPR_INT)))
         return false;
     Usages usages = list_usages(b->module->arena, loop->body);
-    FOR_EACH(Usage, usage, own_usages(b->module->arena, last).all)
-        if (uses_of(&usages, usage->var) & USE_DECLARE)
-            return false;
+    if (uses_of_any(&usages, own_usages(b->module->arena, last)) & USE_DECLARE)
+        return false;
     stmts_remove(&loop->body, last);
     if (step && has_loose(loop->body, STMT_BREAK)) {
         stmts_append(&loop->body, last);

@@ -91,13 +91,8 @@ static bool is_initializer(const Stmt *stmt, const Var *var) {
 /* A counter that only the next statement, a loop, uses. */
 static bool is_loop_counter(const Scope *scope) {
     const Stmt *loop = scope->last->stmt;
-    if (loop != scope->first->stmt->next || loop->kind != STMT_LOOP || loop->loop.test_last ||
-        !is_initializer(scope->first->stmt, scope->var))
-        return false;
-    FOR_STMTS(step, loop->loop.step)
-        if (defined_var(step) == scope->var)
-            return true;
-    return false;
+    return loop == scope->first->stmt->next && loop->kind == STMT_LOOP && !loop->loop.test_last &&
+           is_initializer(scope->first->stmt, scope->var) && steps_var(loop, scope->var);
 }
 
 /* Webs of one variable that follow each other in a list become one variable again. */

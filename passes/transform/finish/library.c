@@ -152,11 +152,9 @@ static bool count_arguments(const Builder *b, Stmt *stmt, void *context) {
 }
 
 static void adopt_calls(Module *module, const char *extremes) {
-    FOR_EACH(Function, function, live_functions(module)) {
-        rewrite_exprs(&(Builder){module, NULL, function->at}, function->body, adopt_call,
-                      (void *)extremes);
+    rewrite_live_exprs(module, adopt_call, (void *)extremes);
+    FOR_EACH(Function, function, live_functions(module))
         expand_stmts(module, &function->body, count_arguments, NULL);
-    }
 }
 
 void match_gpu_library(Module *module, const PassOptions *options) {

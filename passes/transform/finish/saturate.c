@@ -49,6 +49,5 @@ static Expr *saturate_cast(const Builder *b, Expr *expr, void *context) {
 
 void saturate_casts(Module *module, const PassOptions *options) {
     (void)options;
-    FOR_EACH(Function, function, live_functions(module))
-        rewrite_exprs(&(Builder){module, NULL, function->at}, function->body, saturate_cast, NULL);
+    rewrite_live_exprs(module, saturate_cast, NULL);
 }

@@ -2,27 +2,19 @@
 
 #include "ir/query.h"
 #include "ir/walk.h"
+#include "passes/analysis/uses.h"
 
 typedef struct {
     Arena *arena;
     DefUses usages;
     size_t position;
     VECTOR(Span *) loops; /* that are open, outermost first */
+    Stmt *stmt;           /* at hand */
+    const StmtList *list; /* that holds it */
     Map labels;           /* to their positions */
 } Census;
 
-static DefUse *entry_for(Census *census, Var *var) {
-    DefUse *usage = map_get(&census->usages.vars, var);
-    if (!usage) {
-        usage = NEW(census->arena, DefUse);
-        map_put(&census->usages.vars, var, usage);
-        PUSH(census->arena, census->usages.order, var);
-    }
-    return usage;
-}
-
-static void note_read(Census *census, Var *var) {
-    DefUse *usage = entry_for(census, var);
+static void note_read(const Census *census, DefUse *usage) {
     usage->reads++;
     usage->last_read = census->position;
     if (usage->defined_in && usage->defined_in->end)
@@ -35,65 +27,30 @@ static void note_read(Census *census, Var *var) {
     }
 }
 
-static bool is_inside_array(const Expr *lvalue) {
-    while (lvalue->kind == EXPR_MEMBER)
-        lvalue = lvalue->member.base;
-    return lvalue->kind == EXPR_INDEX;
-}
-
-static void note_reads(Census *census, Expr *expr) {
-    FOR_ALL_EXPRS(part, expr) {
-        if (part->kind == EXPR_VAR)
-            note_read(census, part->var);
-        Var *owner = part->kind == EXPR_ADDRESS ? lvalue_owner(part->unary.operand) : NULL;
-        if (owner) {
-            DefUse *usage = entry_for(census, owner);
-            usage->escapes = true;
-            usage->field_escapes |= !is_inside_array(part->unary.operand);
-        }
-    }
-}
-
-/* `whole` is the statement, if it gives all of the variable a value that is an expression. */
-static void note_write(Census *census, Var *var, Stmt *whole, const StmtList *list) {
-    DefUse *usage = entry_for(census, var);
-    bool is_first = usage->writes.count == 0 && usage->reads == 0;
-    usage->definition = is_first && usage->declared_in == list ? whole : NULL;
+static void note_use(Var *var, unsigned uses, Expr *access, void *context) {
+    Census *census = context;
+    DefUse *usage = MAP_ENTRY(&census->usages.vars, var, DefUse);
+    usage->escapes |= uses & USE_LEND;
+    if (uses & (USE_READ | USE_LEND))
+        note_read(census, usage);
+    if (!access)
+        usage->declared_in = census->list;
+    if (uses != USE_WRITE)
+        return;
+    bool is_whole = !access || (access->kind == EXPR_VAR && !access->is_volatile &&
+                                census->stmt->kind == STMT_ASSIGN);
+    bool is_first = !usage->writes.count && !usage->reads && usage->declared_in == census->list;
+    usage->definition = is_whole && is_first ? census->stmt : NULL;
     usage->defined_in = census->loops.count ? census->loops.at[census->loops.count - 1] : NULL;
     PUSH(census->arena, usage->writes, census->position);
 }
 
-static void note_target(Census *census, Expr *target) {
-    if (target->kind == EXPR_VAR) {
-        note_write(census, target->var, NULL, NULL);
-    } else if (target->kind == EXPR_MEMBER) {
-        note_target(census, target->member.base);
-    } else {
-        note_reads(census, target->index.index);
-        bool is_array = target->index.base->type->kind == TYPE_ARRAY;
-        (is_array ? note_target : note_reads)(census, target->index.base);
-    }
-}
-
-static void note_own_parts(Census *census, Stmt *stmt, const StmtList *list) {
-    if (stmt_input(stmt))
-        note_reads(census, stmt_input(stmt));
-    Expr *target = stmt_target(stmt);
-    if (stmt->kind == STMT_ASSIGN && target->kind == EXPR_VAR && !target->is_volatile) {
-        note_write(census, target->var, stmt, list);
-    } else if (target) {
-        note_target(census, target);
-    } else if (stmt->kind == STMT_DECLARE) {
-        entry_for(census, stmt->declare.var)->declared_in = list;
-        if (stmt->declare.value)
-            note_write(census, stmt->declare.var, stmt, list);
-    } else if (stmt->kind == STMT_LABEL) {
+static void note_jump(Census *census, const Stmt *stmt) {
+    if (stmt->kind == STMT_LABEL)
         *MAP_ENTRY(&census->labels, stmt->label, size_t) = census->position;
-    } else if (stmt->kind == STMT_GOTO) {
-        const size_t *label = map_get(&census->labels, stmt->label);
-        if (label && *label < census->usages.repeats_from)
-            census->usages.repeats_from = *label;
-    }
+    const size_t *label = stmt->kind == STMT_GOTO ? map_get(&census->labels, stmt->label) : NULL;
+    if (label && *label < census->usages.repeats_from)
+        census->usages.repeats_from = *label;
 }
 
 static void note_list(Census *census, const StmtList *list) {
@@ -104,7 +61,10 @@ static void note_list(Census *census, const StmtList *list) {
             loop->begin = census->position;
             PUSH(census->arena, census->loops, loop);
         }
-        note_own_parts(census, stmt, list);
+        census->stmt = stmt;
+        census->list = list;
+        visit_own_uses(stmt, note_use, census);
+        note_jump(census, stmt);
         FOR_OWN_LISTS(inner, stmt)
             note_list(census, inner);
         if (stmt->kind == STMT_LOOP)
@@ -120,21 +80,15 @@ DefUses find_def_uses(Arena *arena, const StmtList *body) {
     return census.usages;
 }
 
-const DefUse *def_use_of(const DefUses *usages, const Var *var) {
-    static const DefUse UNUSED;
-    const DefUse *usage = map_get(&usages->vars, var);
-    return usage ? usage : &UNUSED;
-}
-
-bool is_never_changed(const DefUse *usage) {
-    return usage->writes.count == 0 && !usage->escapes;
+DefUse *def_use_of(DefUses *usages, const Var *var) {
+    return MAP_ENTRY(&usages->vars, var, DefUse);
 }
 
 Expr *sole_value(const DefUse *usage) {
     return usage->definition && !usage->escapes ? stmt_input(usage->definition) : NULL;
 }
 
-bool changes_before_last_read(const DefUses *usages, const Var *operand, const DefUse *defined) {
+bool changes_before_last_read(DefUses *usages, const Var *operand, const DefUse *defined) {
     const DefUse *usage = def_use_of(usages, operand);
     size_t begin = defined->writes.at[0], end = defined->last_read;
     if (defined->last_loop && defined->last_loop->end > end)

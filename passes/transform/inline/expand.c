@@ -3,7 +3,7 @@
 #include "passes/transform/inline/expand.h"
 
 #include "ir/query.h"
-#include "passes/transform/inline/def_use.h"
+#include "passes/analysis/uses.h"
 #include "passes/transform/inline/tidy.h"
 
 enum { MAX_INLINED_NODES = 1000 * 1000 };
@@ -83,9 +83,9 @@ static void add_body(const Builder *b, Expansion *pass, Expr *call, Expr *result
             add_declare(b, rename_var(b, callee, parameter, &renamed), argument);
     }
     StmtList body = copy_body(b, callee);
-    FOR_EACH(Var, var, find_def_uses(b->module->arena, &body).order)
-        if (var->storage == STORAGE_LOCAL)
-            rename_var(b, callee, var, &renamed);
+    FOR_EACH(Usage, usage, list_usages(b->module->arena, body).all)
+        if (usage->var->storage == STORAGE_LOCAL)
+            rename_var(b, callee, usage->var, &renamed);
     substitute_stmts(b, body, &renamed);
     expand_stmts(b->module, &body, expand_stmt, pass);
     add_without_returns(b, body, result, callee->name);
@@ -95,19 +95,16 @@ static void add_body(const Builder *b, Expansion *pass, Expr *call, Expr *result
  * computed twice. NULL if it does. */
 static Expr *as_expression(const Builder *b, Expansion *pass, Expr *call) {
     Function *callee = call->call.function;
-    Stmt *only = callee->body.first;
-    if (!only || only->next || only->kind != STMT_RETURN || !only->value)
+    if (!returned_expr(callee))
         return NULL;
-    DefUses usages = find_def_uses(b->module->arena, &callee->body);
-    Map values = {b->module->arena};
-    for (size_t i = 0; i < callee->parameters.count; i++) {
-        const DefUse *usage = def_use_of(&usages, callee->parameters.at[i]);
-        Expr *argument = call->call.arguments.at[i];
-        bool can_move = usage->reads <= 1 && type_is_scalar(argument->type);
+    Usages usages = list_usages(b->module->arena, callee->body);
+    Map values = arguments_of(b->module->arena, call);
+    FOR_EACH(Var, parameter, callee->parameters) {
+        Expr *argument = map_get(&values, parameter);
+        bool can_move = mentions_of(&usages, parameter) <= 1 && type_is_scalar(argument->type);
         if (argument->type->kind != TYPE_ARRAY &&
-            (usage->escapes || !(can_move || expr_is_cheap(argument))))
+            (changes_of(&usages, parameter) || !(can_move || expr_is_cheap(argument))))
             return NULL;
-        map_put(&values, callee->parameters.at[i], argument);
     }
     charge(pass, call);
     return expand_expr(b, substitute(b, copy_body(b, callee).first->value, &values), pass);

@@ -3,7 +3,7 @@
 
 #include "ir/query.h"
 #include "ir/walk.h"
-#include "passes/transform/inline/def_use.h"
+#include "passes/analysis/uses.h"
 #include "passes/transform/inline/expand.h"
 
 /* What each function does, itself or through its callees. */
@@ -78,11 +78,10 @@ static Var *own_shared(const Builder *b, Kernel *kernel, const Var *var) {
 
 static void own_shared_variables(Module *module, Kernel *kernel) {
     Builder b = {module, NULL, kernel->function->at};
-    VarVector vars = find_def_uses(module->arena, &kernel->function->body).order;
     Map copies = {module->arena};
-    FOR_EACH(Var, var, vars)
-        if (var->storage == STORAGE_SHARED)
-            map_put(&copies, var, var_expr(&b, own_shared(&b, kernel, var)));
+    FOR_EACH(Usage, usage, list_usages(module->arena, kernel->function->body).all)
+        if (usage->var->storage == STORAGE_SHARED)
+            map_put(&copies, usage->var, var_expr(&b, own_shared(&b, kernel, usage->var)));
     substitute_stmts(&b, kernel->function->body, &copies);
 }
 

@@ -18,7 +18,7 @@ typedef struct {
 
 /* One definition that is being considered. */
 typedef struct {
-    const DefUses *usages;
+    DefUses *usages;
     const Var *var;
     const DefUse *usage;
 } Candidate;

@@ -6,7 +6,6 @@
  * is, if no address reaches a second field. */
 #include "ir/query.h"
 #include "passes/analysis/uses.h"
-#include "passes/transform/inline/def_use.h"
 #include "passes/transform/inline/tidy.h"
 
 static bool holds_extent(const Type *type) {
@@ -138,19 +137,29 @@ static Map find_transferred(Arena *arena, StmtList body) {
     return usages.by_var;
 }
 
+/* The variable that an lvalue is, or is a field of; NULL if it is inside an array. */
+static Var *record_of(const Expr *lvalue) {
+    return lvalue->kind == EXPR_MEMBER ? record_of(lvalue->member.base)
+           : lvalue->kind == EXPR_VAR  ? lvalue->var
+                                       : NULL;
+}
+
 bool split_records(Module *module, Function *function) {
     Map whole = {module->arena}; /* variables that must stay in one piece */
     Map parts = {module->arena}; /* Var to an AGGREGATE of its fields' variables */
-    DefUses usages = find_def_uses(module->arena, &function->body);
     FOR_ALL_STMTS(stmt, function->body)
         if (defined_var(stmt) && stmt_input(stmt) && !is_divisible(stmt_input(stmt)))
             set_add(&whole, defined_var(stmt));
+    FOR_ALL_EXPRS(expr, function->body)
+        if (expr->kind == EXPR_ADDRESS && record_of(expr->unary.operand))
+            set_add(&whole, record_of(expr->unary.operand));
     Map transferred = find_transferred(module->arena, function->body);
-    FOR_EACH(Var, var, usages.order)
-        if (var->storage == STORAGE_LOCAL &&
-            is_worth_splitting(var->type, set_has(&transferred, var)) &&
-            !def_use_of(&usages, var)->field_escapes && !set_has(&whole, var))
+    FOR_EACH(Usage, usage, list_usages(module->arena, function->body).all) {
+        Var *var = usage->var;
+        if (var->storage == STORAGE_LOCAL && !set_has(&whole, var) &&
+            is_worth_splitting(var->type, set_has(&transferred, var)))
             map_put(&parts, var, make_parts(&(Builder){module, NULL, var->at}, var));
+    }
     if (parts.count == 0)
         return false;
     substitute_stmts(&(Builder){module, NULL, function->at}, function->body, &parts);

@@ -3,7 +3,6 @@
 
 #include "ir/query.h"
 #include "passes/analysis/uses.h"
-#include "passes/transform/inline/def_use.h"
 
 bool stmts_have_entry(StmtList list) {
     return has_loose(list, STMT_CASE) || list_contains_kind(list, STMT_LABEL);
@@ -87,13 +86,14 @@ static Expr *simplify_expr(const Builder *b, Expr *expr, void *changed) {
 }
 
 typedef struct {
-    DefUses usages;
+    Usages usages;
     bool changed;
 } Pruning;
 
 /* The user's own variables stay, since pragmas may name them. */
 static bool is_dead(const Pruning *pass, const Var *var) {
-    return var && var->storage == STORAGE_LOCAL && def_use_of(&pass->usages, var)->reads == 0 &&
+    return var && var->storage == STORAGE_LOCAL &&
+           !(uses_of(&pass->usages, var) & (USE_READ | USE_LEND)) &&
            (var->is_temporary || type_is_empty(var->type) || type_holds_pointer(var->type));
 }
 
@@ -136,10 +136,10 @@ static bool prune_stmt(const Builder *b, Stmt *stmt, void *context) {
     return is_gone;
 }
 
-bool prune_dead_code(Module *module, Function *function) {
+static bool prune_dead_code(Module *module, Function *function) {
     Pruning pass = {0};
     rewrite_exprs(&(Builder){module}, function->body, simplify_expr, &pass.changed);
-    pass.usages = find_def_uses(module->arena, &function->body);
+    pass.usages = list_usages(module->arena, function->body);
     expand_stmts(module, &function->body, prune_stmt, &pass);
     return pass.changed;
 }

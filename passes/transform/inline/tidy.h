@@ -4,13 +4,12 @@
 
 #include "ir/walk.h"
 
-/* Runs the three steps below until none applies. */
+/* Prunes dead code and runs the two steps below, until none of those applies. */
 void simplify_function(Module *module, Function *function);
 
 /* Each says whether it changed anything. */
 bool propagate_definitions(Module *module, Function *function);
 bool split_records(Module *module, Function *function);
-bool prune_dead_code(Module *module, Function *function);
 
 bool is_few_integers(const Type *type); /* a small record of them, such as an iterator */
 

@@ -194,7 +194,7 @@ static Expr *thread_count(const Burst *burst, const Var *slots) {
     const Builder *b = &burst->b;
     Expr *size = burst->loop->threads.width, *zero = i32_expr(b, 0);
     if (size->type->is_signed)
-        size = select_expr(b, binary_expr(b, OP_GT, size, zero), size, zero);
+        size = max_expr(b, size, zero);
     size = cast_expr(b, scalar_type(b, SCALAR_U32), size);
     Expr *threads = block_extent(b, burst->kernel, 0);
     if (!slots)
