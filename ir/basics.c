@@ -65,3 +65,24 @@ uint64_t hash_text(uint64_t hash, const char *text) {
 uint64_t gcd(uint64_t a, uint64_t b) {
     return b ? gcd(b, a % b) : a;
 }
+
+const char *skip_comment_or_literal(const char *at) {
+    if (at[0] == '/' && at[1] == '/')
+        return at + strcspn(at, "\n");
+    if (at[0] == '/' && at[1] == '*') {
+        const char *end = strstr(at + 2, "*/");
+        return end ? end + 2 : at + strlen(at);
+    }
+    if (at[0] == 'R' && at[1] == '"') {
+        size_t length = strcspn(at + 2, "(\n");
+        for (const char *end = at; (end = strchr(end + 1, ')'));)
+            if (strncmp(end + 1, at + 2, length) == 0 && end[length + 1] == '"')
+                return end + length + 2;
+    }
+    if (*at != '"' && *at != '\'')
+        return at;
+    char quote = *at++;
+    while (*at && *at != quote && *at != '\n')
+        at += at[0] == '\\' && at[1] ? 2 : 1;
+    return *at == quote ? at + 1 : at;
+}

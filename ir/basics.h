@@ -11,6 +11,8 @@ bool same_text(const char *a, const char *b);
 bool starts_with(const char *text, const char *prefix);
 bool is_word_character(char c);       /* one that an identifier may hold */
 size_t word_length(const char *text); /* of the run of those that it starts with */
+/* In C or C++ source. Gives `at` itself unless one begins there. */
+const char *skip_comment_or_literal(const char *at);
 const char *base_name(const char *path);
 
 bool has_text(StringVector texts, const char *text);

@@ -38,20 +38,11 @@ static bool is_word(const char *at, size_t length, const char *word) {
     return length == strlen(word) && memcmp(at, word, length) == 0;
 }
 
-static const char *skip_literal(const char *at) {
-    char quote = *at++;
-    while (*at && *at != quote)
-        at += at[0] == '\\' && at[1] ? 2 : 1;
-    return *at ? at + 1 : at;
-}
-
 /* Counts class keys, and brackets that follow no operand, which introduce lambdas. */
 static unsigned count_types(const char *at, bool *after_operand) {
     unsigned count = 0;
     while (*at) {
-        size_t length = 0;
-        while (is_word_character(at[length]))
-            length++;
+        size_t length = word_length(at);
         if (length > 0) {
             count += is_word(at, length, "struct") || is_word(at, length, "class") ||
                      is_word(at, length, "union") || is_word(at, length, "enum");
@@ -59,7 +50,7 @@ static unsigned count_types(const char *at, bool *after_operand) {
             at += length;
         } else if (*at == '"' || *at == '\'') {
             *after_operand = true;
-            at = skip_literal(at);
+            at = skip_comment_or_literal(at);
         } else {
             count += *at == '[' && !*after_operand;
             if (!isspace((unsigned char)*at))

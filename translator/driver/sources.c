@@ -8,28 +8,6 @@
 
 static const char SPACE[] = " \t\r\n";
 
-/* Gives `at` itself unless a comment or a literal begins there. */
-static const char *skip_opaque(const char *at) {
-    if (at[0] == '/' && at[1] == '/')
-        return at + strcspn(at, "\n");
-    if (at[0] == '/' && at[1] == '*') {
-        const char *end = strstr(at + 2, "*/");
-        return end ? end + 2 : at + strlen(at);
-    }
-    if (at[0] == 'R' && at[1] == '"') {
-        size_t length = strcspn(at + 2, "(\n");
-        for (const char *end = at; (end = strchr(end + 1, ')'));)
-            if (strncmp(end + 1, at + 2, length) == 0 && end[length + 1] == '"')
-                return end + length + 2;
-    }
-    if (*at != '"' && *at != '\'')
-        return at;
-    char quote = *at++;
-    while (*at && *at != quote && *at != '\n')
-        at += at[0] == '\\' && at[1] ? 2 : 1;
-    return *at == quote ? at + 1 : at;
-}
-
 /* The length of three of `chevron` with any space between them, or 0. */
 static size_t measure_triple(const char *at, char chevron) {
     size_t length = 0;
@@ -47,8 +25,7 @@ static bool follows_operator(const char *text, const char *at) {
         at--;
     size_t before = (size_t)(at - text), length = strlen(WORD);
     return before >= length && memcmp(at - length, WORD, length) == 0 &&
-           (before == length || !(isalnum((unsigned char)text[before - length - 1]) ||
-                                  text[before - length - 1] == '_'));
+           (before == length || !is_word_character(text[before - length - 1]));
 }
 
 static void close_up(char *at, size_t length) {
@@ -64,7 +41,7 @@ const char *close_up_chevrons(Arena *arena, const char *text) {
     char *copy = arena_strdup(arena, text);
     bool is_in_launch = false;
     for (const char *at = text, *next; *at; at = next > at ? next : at + 1) {
-        next = skip_opaque(at);
+        next = skip_comment_or_literal(at);
         size_t length = measure_triple(at, is_in_launch ? '>' : '<');
         bool is_call = at[length + strspn(at + length, length ? SPACE : "")] == '(';
         if (length > 0 && (is_in_launch ? is_call : !follows_operator(text, at))) {

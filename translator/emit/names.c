@@ -154,13 +154,6 @@ void names_close_function(Names *names) {
         release(names->labels.at[--names->labels.count], TAKEN_LABEL);
 }
 
-static const char *skip_comment(const char *c) {
-    if (c[1] == '/')
-        return strchrnul(c, '\n');
-    const char *end = strstr(c + 2, "*/");
-    return end ? end + 2 : strchr(c, '\0');
-}
-
 /* Taking too much costs only a suffix, so conditionals and strings get no special care. */
 static void scan_text(Names *names, const char *c) {
     bool follows_define = false;
@@ -173,7 +166,7 @@ static void scan_text(Names *names, const char *c) {
             follows_define = strcmp(symbol->text, "define") == 0;
             c += length;
         } else {
-            c = c[0] == '/' && (c[1] == '*' || c[1] == '/') ? skip_comment(c) : c + 1;
+            c = c[0] == '/' && (c[1] == '*' || c[1] == '/') ? skip_comment_or_literal(c) : c + 1;
         }
     }
 }

@@ -116,19 +116,14 @@ static bool runs_out(const Body *body, Expr *expr, bool is_strict) {
     if (expr->kind == EXPR_CAST && expr->type->kind == TYPE_INT &&
         width >= expr->unary.operand->type->size)
         expr = expr->unary.operand;
-    const Register *reg = expr->kind == EXPR_VAR ? register_of(body->flow, expr->var) : NULL;
-    const Place *update = NULL;
-    for (size_t i = 0; reg && i < reg->definitions.count; i++) {
-        if (!place_covers(body->loop, reg->definitions.at[i]->work))
-            continue;
-        if (update)
-            return false;
-        update = reg->definitions.at[i];
-    }
-    Counting step;
+    if (expr->kind != EXPR_VAR || !register_of(body->flow, expr->var))
+        return false;
+    Counting step = {0};
+    FOR_STMTS(stmt, loop->loop.step)
+        if (defined_var(stmt) == expr->var)
+            is_increment(stmt, &step);
     Usages usages = stmt_usages(arena, body->loop->stmt);
-    if (!update || update->list != &loop->loop.step || !is_increment(update->stmt, &step) ||
-        !is_invariant(step.stride, &usages))
+    if (!step.counter || changes_of(&usages, expr->var) != 1 || !is_invariant(step.stride, &usages))
         return false;
     const Facts *facts = body->facts;
     const ValueAnalysis *values =

@@ -1,37 +1,24 @@
 #include "translator/driver/cache/includes.h"
 
 #include "ir/basics.h"
+#include "ir/map.h"
 
 #include <ctype.h>
-#include <search.h>
 #include <string.h>
-
-typedef struct {
-    const char *key, *path;
-} Visit;
 
 typedef struct {
     Arena *arena;
     StringVector folders;
-    void *visits; /* a search tree of Visit */
+    Map visits; /* a key to the path with which it was first visited */
     Includes found;
 } Scan;
 
-static int compare_visits(const void *left, const void *right) {
-    return strcmp(((const Visit *)left)->key, ((const Visit *)right)->key);
-}
-
-static void leave_to_arena(void *visit) {
-    (void)visit;
-}
-
 /* The path with which `key` was visited before, or NULL. */
 static const char *visit(Scan *scan, const char *key, const char *path) {
-    Visit *fresh = NEW(scan->arena, Visit);
-    *fresh = (Visit){key, path};
-    Visit **first = tsearch(fresh, &scan->visits, compare_visits);
-    scan->found.is_complete &= first != NULL;
-    return !first ? path : *first == fresh ? NULL : (*first)->path;
+    const char *earlier = map_get(&scan->visits, key);
+    if (!earlier)
+        map_put(&scan->visits, key, (void *)path);
+    return earlier;
 }
 
 static void scan_text(Scan *scan, const char *text, const char *folder);
@@ -162,11 +149,13 @@ static void scan_text(Scan *scan, const char *text, const char *folder) {
 
 Includes find_includes(Arena *arena, const char *source, StringVector forced,
                        StringVector folders) {
-    Scan scan = {arena, folders, NULL, {true, start_digest(""), {0}, start_digest("")}};
+    Scan scan = {arena,
+                 folders,
+                 {arena, .has_text_keys = true},
+                 {true, start_digest(""), {0}, start_digest("")}};
     scan_file(&scan, source);
     for (size_t i = 0; i < forced.count; i++)
         follow(&scan, forced.at[i], ".");
-    tdestroy(scan.visits, leave_to_arena);
     return scan.found;
 }
 
