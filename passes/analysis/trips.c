@@ -141,6 +141,14 @@ bool count_trips(const Counting *counting, Definitions *definitions, const Value
                   : compares_distance ? binary_expr(b, test, i32_expr(b, 0), distance)
                                       : binary_expr(b, test, first, counting->limit);
 
+    /* `j < i + 9` passes at first unless the sum wraps round, which is a bound on `i` alone. */
+    if (!compares_distance && distance && distance->kind == EXPR_INT &&
+        distance->integer.value > 0 && test <= OP_LE && test != OP_NE)
+        trips->runs = binary_expr(
+            b, OP_LE, first,
+            int_expr(b, first->type,
+                     (int64_t)(type_range(first->type).high - distance->integer.value)));
+
     Type *type = unsigned_like(b, counting->counter->type);
     Expr *from = distance ? int_expr(b, type, 0) : cast_expr(b, type, first);
     Expr *to = distance ? cast_expr(b, type, distance) : narrow_limit(b, counting, type);

@@ -13,6 +13,7 @@ static const Pass PASSES[] = {
     {"storage", check_storage},
     {"flush", .on_module = flush_subnormals},
     {"bound", bound_block, .gives = FORM_BOUNDED},
+    {"gotos", form_goto_loops},
     {"inline", inline_calls, .needs = FORM_BOUNDED, .gives = FORM_INLINED},
     {"sync", lower_synchronization, .needs = FORM_INLINED, .gives = FORM_PLAIN_BARRIERS},
     {"globals", .on_module = pass_globals, .gives = FORM_CLOSED_HELPERS},

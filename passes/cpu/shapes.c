@@ -139,6 +139,16 @@ static Shape field_shape(Shapes *s, BinaryOp op, Shape shape, uint64_t operand) 
     return with_result(s, field, op, shape, integer_between((int64_t)operand, (int64_t)operand));
 }
 
+/* `x | y`, where the uniform `y` has none of the bits in which the lanes of `x` differ. */
+static Shape joined_shape(Shapes *s, Shape x, Shape y) {
+    int bits = lane_bits(s, x);
+    if (bits < 0 || (unsigned)bits > y.zeros)
+        return VARYING;
+    x.assumes |= y.assumes;
+    s->assumed |= x.assumes;
+    return with_result(s, x, OP_OR, x, facts_of(s, y));
+}
+
 static Shape constant_operation(Shapes *s, const Expr *expr, Shape left, uint64_t constant) {
     BinaryOp op = expr->binary.op;
     bool is_count = constant < 8 * expr->type->size - 1;
@@ -198,6 +208,9 @@ static Shape binary_shape(Shapes *s, Expr *expr) {
             return product_shape(s, left, r, right, expr->type);
         if (op == OP_MUL && left.kind == SHAPE_UNIFORM)
             return product_shape(s, right, l, left, expr->type);
+        if (op == OP_OR && (left.kind == SHAPE_UNIFORM) != (right.kind == SHAPE_UNIFORM))
+            return left.kind == SHAPE_UNIFORM ? joined_shape(s, right, left)
+                                              : joined_shape(s, left, right);
         if (r->kind == EXPR_INT)
             return constant_operation(s, expr, left, (uint64_t)r->integer.value);
     }

@@ -30,6 +30,7 @@ static const Pass PASSES[] = {
     {"refuse", refuse_unsupported},
     {"requests", collect_requests},
     {"tags", add_port_tags},
+    {"gotos", form_goto_loops},
     {"inline", inline_calls, .needs = FORM_BOUNDED, .gives = FORM_INLINED},
     {"sync", lower_synchronization, .needs = FORM_INLINED, .gives = FORM_PLAIN_BARRIERS},
     {"helpers", inline_memory_helpers},

@@ -462,3 +462,56 @@ KERNEL(offsets_come_through_a_pointer_into_a_table, 8) {
     for (int k = 0; k < 6; k++)
         MINE = MINE * 3 + ROW[flat[k]];
 }
+KERNEL(nested_gotos_go_back_from_several_places, 40) {
+    int i = 0, j;
+outer:
+    j = T % 3;
+inner:
+    MINE += ROW[i + j];
+    if (++j == 2)
+        goto inner;
+    if (ROW[j] % 7 == 0 && ++i < n)
+        goto outer;
+    if (j < 4) {
+        int spare[2] = {i, j};
+        MINE ^= spare[T & 1];
+        goto inner;
+    }
+    if (++i < n)
+        goto outer;
+}
+KERNEL(goto_goes_back_over_a_break_and_a_continue, 40) {
+    for (int i = 0; i < 4; i++) {
+        int k = 0;
+    again:
+        if (ROW[i + k] % 5 == 0)
+            continue;
+        if (ROW[i + k] % 11 == 0)
+            break;
+        MINE += ROW[k];
+        if (++k < 3)
+            goto again;
+    }
+}
+KERNEL(goto_goes_back_over_a_local_that_outlives_it, 40) {
+    int k = 0;
+    const int *kept;
+again:
+    int last[2] = {ROW[k], k};
+    kept = last;
+    for (int j = 0; j < 3; j++)
+        if (ROW[j + k] % 3 == 0 && ++k < n)
+            goto again;
+    MINE = kept[T & 1];
+}
+KERNEL(window_starts_near_the_end_of_its_type, 40) {
+    unsigned start = 0xffffffe0u + T;
+    for (unsigned j = start; j < start + 9; j++)
+        MINE += ROW[j - start];
+    for (unsigned j = start; j > start - 3; j--)
+        MINE ^= ROW[start - j];
+}
+KERNEL(bits_join_a_lane_s_index, 64) {
+    MINE = in[blockIdx.x << 6 | threadIdx.x] + 2 * in[threadIdx.x | 32] + 3 * in[threadIdx.x | 4] +
+           5 * in[n * 32 | threadIdx.x] + 7 * in[(threadIdx.x + 1) | 64] + in[threadIdx.x | n];
+}

@@ -5,6 +5,9 @@
 
 #include "passes/options.h"
 
+/* Gives: a backward goto is a loop, if no other jump enters the code that it repeats. */
+KernelPass form_goto_loops;
+
 /* Gives: where that costs nothing, a counted loop is `for (...; counter < limit; counter +=
  * stride)` or its like. One whose limit is its start plus a distance counts its trips from 0. */
 KernelPass canonicalize_loops;

@@ -20,6 +20,7 @@ typedef struct {
 typedef struct {
     Counting counting;
     Expr *trips; /* NULL if it is only respelled */
+    Expr *guard; /* under which it makes that many; or NULL */
 } Plan;
 
 static bool is_out_of_reach_of_pointers(const Flow *flow, Stmt *loop, const Counting *counting) {
@@ -92,9 +93,13 @@ static void plan_loop(Canonicalizer *c, const Place *place) {
     if (!is_regular || !counting->steps_only_inductions || stmt_effects(loop) & EFFECT_SYNC ||
         !count_trips(counting, &c->definitions, c->values, &trips) || trips.may_resume)
         return;
-    if ((trips.is_relative && trips.runs->kind == EXPR_INT) ||
-        (c->prepares_for_tiles && is_worth_tiling(arena, loop, counting, is_plain)))
+    if (trips.is_relative && trips.count->kind == EXPR_INT && trips.runs->kind != EXPR_INT) {
+        plan->trips = trips.count;
+        plan->guard = trips.runs;
+    } else if ((trips.is_relative && trips.runs->kind == EXPR_INT) ||
+               (c->prepares_for_tiles && is_worth_tiling(arena, loop, counting, is_plain))) {
         plan->trips = all_trips(&(Builder){c->definitions.module, NULL, loop->at}, &trips);
+    }
 }
 
 static void respell(const Builder *b, Stmt *loop, const Counting *counting) {
@@ -114,7 +119,8 @@ static bool rewrite_loop(const Builder *b, Stmt *loop, void *plans) {
         return false;
     const char *name = arena_printf(b->module->arena, "%s_trips", plan->counting.counter->name);
     Expr *trips = plan->trips->kind == EXPR_INT ? plan->trips : add_local(b, name, plan->trips);
-    add_trip_loop(b, loop, &plan->counting, trips);
+    Builder guarded = plan->guard ? builder_under(b, plan->guard) : *b;
+    add_trip_loop(&guarded, loop, &plan->counting, trips);
     return true;
 }
 

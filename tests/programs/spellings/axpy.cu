@@ -103,6 +103,12 @@ __global__ void own_share(IN x, OUT y, int n) {
         y[start + t] += 3 * x[start + t];
 }
 
+__global__ void joined_block(IN x, OUT y, int n) {
+    int i = blockIdx.x << 8 | threadIdx.x;
+    if (i < n)
+        y[i] += 3 * x[i];
+}
+
 int main() {
     const int n = 1000;
     float *x = numbers(n, 3);
@@ -112,6 +118,6 @@ int main() {
 #define RUN(kernel) kernel<<<4, 256>>>(x, check.out, n), check.after(#kernel)
     RUN(plain), RUN(early_return), RUN(unsigned_index), RUN(wide_index), RUN(flag);
     RUN(moved_pointers), RUN(helper), RUN(lambda), RUN(flat_index), RUN(views), RUN(asserting);
-    RUN(joined_bits), RUN(own_share);
+    RUN(joined_bits), RUN(own_share), RUN(joined_block);
     return check.verdict();
 }

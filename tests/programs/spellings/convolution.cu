@@ -111,6 +111,36 @@ __global__ void breaking(IN signal, IN taps, OUT out, int n) {
     out[i] = sum;
 }
 
+__global__ void window_below(IN signal, IN taps, OUT out, int n) {
+    START(int);
+    for (int j = i; j < i + 9; j++)
+        sum += signal[j] * taps[j - i];
+    out[i] = sum;
+}
+
+__global__ void jumping_back(IN signal, IN taps, OUT out, int n) {
+    START(int);
+    int k = 0;
+again:
+    sum += signal[i + k] * taps[k];
+    if (++k < 9)
+        goto again;
+    out[i] = sum;
+}
+
+__global__ void jumping_out(IN signal, IN taps, OUT out, int n) {
+    START(int);
+    int k = 0;
+next:
+    if (k >= 9)
+        goto done;
+    sum += signal[i + k] * taps[k];
+    k++;
+    goto next;
+done:
+    out[i] = sum;
+}
+
 int main() {
     const int n = 1000;
     float *signal = numbers(n + 8, 3), *taps = numbers(9, 5);
@@ -123,6 +153,6 @@ int main() {
 #define RUN(kernel) kernel<<<4, 256>>>(signal, taps, check.out, n), check.after(#kernel)
     RUN(plain), RUN(centred), RUN(counting_down), RUN(do_while), RUN(wide_index), RUN(own_window);
     RUN(pointer_walk), RUN(helper), RUN(lambda), RUN(flat_view), RUN(asserting);
-    RUN(breaking);
+    RUN(breaking), RUN(window_below), RUN(jumping_back), RUN(jumping_out);
     return check.verdict();
 }

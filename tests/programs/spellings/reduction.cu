@@ -113,6 +113,23 @@ __global__ void halving_first(IN a, OUT sums, int n) {
         sums[blockIdx.x] = part[0];
 }
 
+__global__ void jumping(IN a, OUT sums, int n) {
+    START(int);
+    part[t] = i < n ? a[i] : 0;
+    __syncthreads();
+    int half = 128;
+level:
+    if (half > 0) {
+        if (t < half)
+            part[t] += part[t + half];
+        __syncthreads();
+        half /= 2;
+        goto level;
+    }
+    if (t == 0)
+        sums[blockIdx.x] = part[0];
+}
+
 int main() {
     const int n = 1000;
     float *a = numbers(n, 3);
@@ -122,6 +139,6 @@ int main() {
 #define RUN(kernel) kernel<<<4, 256>>>(a, check.out, n), check.after(#kernel)
     RUN(plain), RUN(branches), RUN(local), RUN(shifting_while), RUN(wide_index), RUN(pointers);
     RUN(helper), RUN(lambda), RUN(flat_view), RUN(asserting);
-    RUN(halving_first);
+    RUN(halving_first), RUN(jumping);
     return check.verdict();
 }
