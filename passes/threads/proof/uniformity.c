@@ -87,15 +87,23 @@ static bool divides_naturals(Uniformity *u, const Expr *expr, BinaryOp op, Value
     return range_of(u->ranges, expr->binary.left).low >= 0;
 }
 
+/* An operand in the domain of the value analysis, which has the arithmetic of residues. */
+static IntegerFacts operand_facts(const Expr *operand, Value value) {
+    if (operand->kind == EXPR_INT)
+        return integer_between(exact_value(operand), exact_value(operand));
+    return (IntegerFacts){type_range(operand->type),
+                          {value.residue == RESIDUE_ZERO ? LOG_WARP_SIZE : 0}};
+}
+
 static WarpResidue binary_residue(Uniformity *u, const Expr *expr, Value left, Value right) {
     BinaryOp op = expr->binary.op;
-    bool has_zero = left.residue == RESIDUE_ZERO || right.residue == RESIDUE_ZERO;
     if (left.residue == RESIDUE_UNSEEN || right.residue == RESIDUE_UNSEEN)
         return RESIDUE_UNSEEN;
     if (expr->type->kind != TYPE_INT || expr->binary.left->type->kind != TYPE_INT)
         return RESIDUE_ANY;
-    if (((op == OP_MUL || op == OP_AND) && has_zero) ||
-        (op == OP_SHL && is_wide_shift(expr->binary.right)))
+    IntegerFacts result = exact_result(op, operand_facts(expr->binary.left, left),
+                                       operand_facts(expr->binary.right, right), expr->type);
+    if (known_zeros(result.residue) >= LOG_WARP_SIZE)
         return RESIDUE_ZERO;
     if (op == OP_ADD && left.residue == RESIDUE_ZERO)
         return right.residue;

@@ -142,6 +142,19 @@ __global__ void range_loop(IN a, IN b, OUT c, int n) {
     c[y * n + x] = sum;
 }
 
+__global__ void jumping(IN a, IN b, OUT c, int n) {
+    XY;
+    float sum = 0;
+    int k = 0;
+next:
+    if (k < n) {
+        sum += a[y * n + k] * b[k * n + x];
+        k++;
+        goto next;
+    }
+    c[y * n + x] = sum;
+}
+
 int main() {
     const int n = 48;
     float *a = numbers(n * n, 3), *b = numbers(n * n, 5);
@@ -155,6 +168,6 @@ int main() {
     RUN(plain), RUN(mirrored), RUN(not_equal), RUN(counting_down), RUN(while_loop);
     RUN(unsigned_limit), RUN(wide_limit), RUN(pointer_walk), RUN(helper), RUN(lambda), RUN(views);
     RUN(asserting);
-    RUN(breaking), RUN(guarded_do), RUN(range_loop);
+    RUN(breaking), RUN(guarded_do), RUN(range_loop), RUN(jumping);
     return check.verdict();
 }
