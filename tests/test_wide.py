@@ -16,7 +16,13 @@ from test_hardware_benchmark import FOLDER, SOURCES, as_one_program, statuses
 EDGES = ROOT / "tests" / "wide"
 PROGRAMS = ["streams", "images", "loops", "blocks", "cases", "replicas", "tables"]
 # These may keep the general design.
-IRREGULAR = {"returns_in_loop", "diagonal_totals", "shares_a_scalar", "skips"}
+IRREGULAR = {
+    "returns_in_loop",
+    "returns_beside_loop",
+    "diagonal_totals",
+    "shares_a_scalar",
+    "skips",
+}
 # Some of its launches break an assumption on purpose.
 FALLS_BACK = {"trips_overlap_backwards", "guarded_by_data", "short_table", "short_input"}
 # Only hardware overlaps the stages, and relies on the distances of dependences.

@@ -317,6 +317,21 @@ __global__ void absent_blocks_keep_no_loop_going(unsigned *out, const unsigned *
     v = v * 5 + w;
     out[mine] = v * 31 + w;
 }
+__global__ void first_lane_skips_a_read(const float *a, const float *b, float *c, int n) {
+    __shared__ float tile[8];
+    int t = threadIdx.x, i = GLOBAL_X;
+    tile[t + 2] = i < n ? a[i] : 0;
+    if (t < 2)
+        tile[t] = i - 2 >= 0 && i - 2 < n ? a[i - 2] : 0;
+    if (t >= 2)
+        tile[t + 4] = b[0];
+    __syncthreads();
+    float sum = 0;
+    for (int k = -2; k <= 2; k++)
+        sum = sum * 2 + tile[t + 2 + k];
+    if (i < n)
+        c[i] = sum;
+}
 
 static void launch_all(int n, int grid) {
     int m = n % 61, h = n % 11, all = 64 * grid;
@@ -357,6 +372,7 @@ static void launch_all(int n, int grid) {
     compacts<<<grid, 64>>>(Ints(n), Ints(n + 97), Ints(1), n);
     adds_where_marked<<<plane, square>>>(Ints(m * h), Floats(m), m, h);
     inverts_members<<<grid, 64>>>(Data<uchar4, unsigned char>(n), n);
+    first_lane_skips_a_read<<<blocks(n, 4), 4>>>(Floats(n), Floats(1), Floats(n), n);
     dim3 assigned;
     assigned.x = 64;
     has_an_assigned_block<<<grid, assigned>>>(Ints(all), Ints(all));

@@ -130,6 +130,17 @@ __global__ void returns_in_loop(const int *a, const int *first, int *out, int n,
             return;
     out[i] = -1;
 }
+__global__ void returns_beside_loop(const int *first, int *rows, int *out, int n, int m) {
+    EACH_ROW;
+    if (i < m) {
+        if (first[i] < 9)
+            return;
+    } else {
+        for (int k = 0; k < m; k++)
+            rows[i * m + k] += k;
+    }
+    out[i] = i;
+}
 __global__ void length_from_data(const int *lengths, const int *a, int *out, int n) {
     EACH_ROW;
     int sum = 0;
@@ -344,6 +355,7 @@ static void launch_all(int n, int m, int p) {
     load_before_loop<<<grid, 32>>>(Ints(m), Ints(all + n), n, m);
     pivot_in_loop<<<grid, 32>>>(Ints(n), Ints(all), n, m);
     siblings_in_a_loop<<<grid, 32>>>(Ints(m), Ints(all), Ints(n), n, m, p);
+    returns_beside_loop<<<grid, 32>>>(Ints(n), Ints(all), Ints(n), n, m);
     local_array<<<grid, 32>>>(Bytes(all), Ints(4 * n), n, m);
     walks_a_pointer<<<grid, 32>>>(Ints(all), Ints(n), n, m);
 }

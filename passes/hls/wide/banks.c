@@ -195,7 +195,8 @@ static bool can_be_copied(const Design *d, const Var *array) {
 
 static void use_fewest_banks(const Sampler *s, Demand *demand) {
     unsigned interval = s->gang->interval;
-    demand->copies = (busiest_bank(s, demand) + interval - 1) / interval;
+    /* A guard may keep every sampled lane from the array. */
+    demand->copies = s->count ? (busiest_bank(s, demand) + interval - 1) / interval : 1;
     for (int i = 0; i < MAX_BANKED_DIMENSIONS; i++) {
         while (demand->banks[i] > 1) {
             demand->banks[i] /= 2;

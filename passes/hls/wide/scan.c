@@ -17,6 +17,7 @@ typedef struct {
     unsigned order, barriers;
     unsigned choices; /* that have been split */
     bool has_jumps, has_lifted_loops;
+    size_t farthest_jump; /* the index of the last node that a jump so far goes to */
 } Scanner;
 
 typedef struct {
@@ -246,6 +247,9 @@ static void scan_loop(Context c, const StmtList *list, Stmt *stmt) {
         return;
     }
     place_loop(&c, loop);
+    /* A jump from one arm of an `if` passes over the loops of the other. */
+    c.s->has_lifted_loops |= loop->iterator->kind == ITERATOR_LOOP &&
+                             place_of(c.s->flow, stmt)->before->index < c.s->farthest_jump;
     PUSH(arena_of(d), d->loops, loop);
     map_put(&d->loop_of, stmt, loop);
     map_put(&c.s->counters, loop->counter, loop->value);
@@ -269,6 +273,8 @@ static void scan_stmt(Context c, const StmtList *list, Stmt *stmt) {
         (place->destination->index < place->work->index ||
          !place_covers(place->target->parent ? place->target->parent : place, place->work)))
         s->d->obstacle = "it jumps backwards, or into a statement";
+    if (stmt->kind == STMT_GOTO && place->destination->index > s->farthest_jump)
+        s->farthest_jump = place->destination->index;
     if (stmt->kind == STMT_LOOP) {
         scan_loop(c, list, stmt);
     } else if (stmt->kind == STMT_IF) {
