@@ -1,7 +1,7 @@
 # Bash completion for cudac2c. Commands and long options are read from its help.
 
 _cudac2c() {
-    local program=$1 word=$2 previous=$3 choices
+    local program=$1 word=$2 previous=$3 command=report choices
     case $previous in
     --target)
         case ${COMP_WORDS[1]} in
@@ -16,8 +16,9 @@ _cudac2c() {
     --flow) choices='ip xo' ;;
     --workload) choices='small large' ;;
     # A wrong name lists the right ones.
-    --device | --dump-after)
-        choices=$("$program" report "$previous" '?' 2>&1 | sed -n 's/.*one of \(.*\), not .*/\1/p')
+    --board | --device | --dump-after)
+        [[ $previous == --board ]] && command=system
+        choices=$("$program" "$command" "$previous" '?' 2>&1 | sed -n 's/.*one of \(.*\), not .*/\1/p')
         choices=${choices//,/}
         ;;
     *)

@@ -23,6 +23,14 @@ install(DIRECTORY nocl DESTINATION ${home})
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/rtl/adapter ${PROJECT_BINARY_DIR}/${home}/rtl SYMBOLIC)
 install(DIRECTORY rtl/adapter/ DESTINATION ${home}/rtl)
 
+# A program for another processor is linked with a runtime that is built from these, when it is.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${home}/source/runtime)
+foreach(folder api cpu system)
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${folder}
+       ${PROJECT_BINARY_DIR}/${home}/source/runtime/${folder} SYMBOLIC)
+  install(DIRECTORY ${folder} DESTINATION ${home}/source/runtime)
+endforeach()
+
 include(absent_libraries.cmake)
 
 file(GLOB_RECURSE own_headers CONFIGURE_DEPENDS include/*.h include/*.def)

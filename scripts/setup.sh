@@ -7,7 +7,9 @@ SIMT_PACKAGES=(gcc-riscv64-unknown-elf picolibc-riscv64-unknown-elf)
 # Verilog runs in the first, and a C testbench needs the second.
 RTL_PACKAGES=(verilator libclang-rt-19-dev)
 TEST_PACKAGES=(libcmocka-dev clang-format-19 clang-tidy-19 make pkgconf python3-venv
-    locales yosys iverilog libpython3.11 ccache)
+    locales yosys iverilog libpython3.11 ccache
+    g++-aarch64-linux-gnu g++-arm-linux-gnueabihf qemu-user device-tree-compiler libxrt-dev
+    uuid-dev tcl)
 
 # Installs those of the named Debian packages that are missing.
 install_packages() {

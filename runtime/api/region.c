@@ -70,7 +70,7 @@ void cudac2c_mark_regions(uintptr_t address, size_t bytes, bool *marks) {
     pthread_rwlock_unlock(&table_lock);
 }
 
-int cudac2c_are_short(size_t bytes) {
+int cudac2c_are_short(uint64_t bytes) {
     if (largest_ever <= bytes)
         return true;
     bool are_short = true;

@@ -156,6 +156,7 @@ int cc_command(Options *options) {
                                                 [LINK_SHARED] = "a.out",
                                                 [LINK_ARCHIVE] = "a.a",
                                                 [LINK_DEVICE_CODE] = "a_dlink.o"};
+    TRY_STEP(use_host_compiler(&options->build, options->host_compiler));
     if (options->output)
         TRY_STEP(check_output(options, options->output));
     if (options->stop != STOP_AFTER_LINK && options->link != LINK_DEVICE_CODE)

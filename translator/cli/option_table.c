@@ -42,7 +42,7 @@ static const Option OPTIONS[] = {
     {"--part", VALUE, COMMAND_SYNTH, set_part},
     {"--clock", VALUE, ESTIMATORS | COMMAND_SYNTH | COMMAND_TRANSLATE | RTL_SIMULATORS,
      set_duration},
-    {"--timeout", VALUE, COMMAND_SYNTH | COMMAND_EXPLORE, set_duration},
+    {"--timeout", VALUE, COMMAND_SYNTH | COMMAND_EXPLORE | SYSTEM, set_duration},
     {"--launch", VALUE, COMMAND_SYNTH | ESTIMATORS, set_launch},
     {"--flow", VALUE, COMMAND_SYNTH, set_flow},
     {"--tool-option", VALUE, COMMAND_SYNTH, SETS(synth.tool_options)},
@@ -52,6 +52,8 @@ static const Option OPTIONS[] = {
     {"--memory-ports", VALUE, SYSTEM, set_system_count},
     {"--interconnect", VALUE, SYSTEM, set_interconnect},
     {"--no-sharing", NO_VALUE, SYSTEM, SETS(system.never_shares)},
+    {"--board", VALUE, SYSTEM, set_board},
+    {"--no-bitstream", NO_VALUE, SYSTEM, SETS(omits_bitstream)},
     {"--grid", VALUE, ESTIMATORS, set_grid},
     {"--arg", VALUE, ESTIMATORS, add_scalar_argument},
     {"--run", NO_VALUE, ESTIMATORS, SETS(runs_program)},
@@ -96,6 +98,7 @@ static const Option OPTIONS[] = {
 
     {"-O --optimize", JOINED_VALUE, RUNNERS | RTL, set_optimization},
     {"-march", VALUE, PROGRAMS, set_processor},
+    {"-ccbin --compiler-bindir", VALUE, PROGRAMS, SETS(host_compiler)},
     {"--kernel-compiler", VALUE, PROGRAMS, SETS(build.kernel_compiler)},
     {"--fmad -fmad", VALUE, SOURCES, set_fmad},
     {"--use_fast_math -use_fast_math", NO_VALUE, SOURCES, set_fast_math},
@@ -131,7 +134,7 @@ static const Option OPTIONS[] = {
     {"-Xlinker --linker-options", VALUE, RUNNERS, add_linker_flags},
 
     /* These choose or tune GPU code and nvcc's own tools, or allow what is always allowed here. */
-    {"-code --gpu-code -ccbin --compiler-bindir "
+    {"-code --gpu-code "
      "-Xptxas --ptxas-options -Xnvlink --nvlink-options -Xfatbin -Xcudafe -maxrregcount "
      "--maxrregcount -prec-div --prec-div -prec-sqrt --prec-sqrt -cudart "
      "--cudart -cudadevrt --cudadevrt -t --threads -Werror "

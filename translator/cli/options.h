@@ -5,7 +5,7 @@
 #include "runtime/sim/sim.h"
 #include "translator/driver/build.h"
 #include "translator/estimate/estimate.h"
-#include "translator/system/plan.h"
+#include "translator/system/board/board.h"
 
 /* Bits, so that an option can name the commands that take it. */
 typedef enum {
@@ -66,7 +66,12 @@ typedef struct {
     SynthSettings synth;
     const char *launch;
 
+    /* For `system`. */
     SystemSettings system;
+    const Board *board; /* or NULL */
+    bool omits_bitstream;
+
+    const char *host_compiler; /* -ccbin, for `cc` and for a board's host */
 
     /* For `rtl`. The testbenches are among the inputs too, after the others. */
     struct {

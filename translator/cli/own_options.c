@@ -237,6 +237,14 @@ APPLY(set_interconnect) {
                : bad_value(name, value, "tree or mesh");
 }
 
+APPLY(set_board) {
+    Arena *arena = options->build.arena;
+    options->board = board_named(value);
+    return options->board
+               ? STATUS_OK
+               : bad_value(name, value, arena_printf(arena, "one of %s", board_names(arena)));
+}
+
 /* The simulator. */
 
 APPLY(set_workload) {

@@ -9,6 +9,9 @@
 #include "translator/rtl/source.h"
 
 #include <stdlib.h>
+#include <unistd.h>
+
+enum { DEFAULT_TIMEOUT_SECONDS = 3600 };
 
 typedef struct {
     Options *options;
@@ -17,6 +20,7 @@ typedef struct {
         recorder; /* its build has the program's objects, for the cpu target and the reference */
     VECTOR(OutputFile) files;
     StringVector launchers; /* their C */
+    Mounting mounting;      /* with --board */
 } Making;
 
 static Status start_plan(Options *options, Plan *plan) {
@@ -27,6 +31,17 @@ static Status start_plan(Options *options, Plan *plan) {
     if (!options->output)
         return fail(STATUS_USAGE, "'system' needs a folder for the design\nnote: give -o DIR");
     return require_verilator(options->build.arena);
+}
+
+static bool makes_bitstream(const Options *options) {
+    return options->board && options->board->family == FAMILY_ECP5 && !options->omits_bitstream;
+}
+
+static Status start_board(Making *m) {
+    const Options *options = m->options;
+    TRY_STEP(mount_plan(options->board, &m->plan, options->host_compiler, &m->mounting));
+    TRY_STEP(require_host_tools(&m->mounting));
+    return makes_bitstream(options) ? require_open_tools(options->build.arena) : STATUS_OK;
 }
 
 static Status survey_program(Making *m, Survey *survey) {
@@ -122,6 +137,46 @@ static Status build_simulated_host(Making *m, const char **program) {
     return status;
 }
 
+static Status add_program(Making *m, const char *name, const char *program) {
+    return add_file(m, name, read_file(m->plan.build->arena, program), true);
+}
+
+static Status add_board_files(Making *m) {
+    const Mounting *mounting = &m->mounting;
+    Build *build = &m->recorder.options.build;
+    const char *verilog = board_verilog(mounting), *program;
+    BoardFiles files = {0};
+    if (!verilog)
+        return conclude_failed("the board's design cannot be written");
+    if (mounting->board->family == FAMILY_ECP5) {
+        PUSH(build->arena, files, ((OutputFile){BOARD_FILE, text_contents(verilog)}));
+        add_open_tool_files(mounting, &files);
+    } else {
+        TRY_STEP(add_vivado_files(mounting, &files));
+    }
+    FOR_ITEMS(const OutputFile, file, files)
+        TRY_STEP(add_file(m, file->path, file->contents, false));
+    build->scratch_files = m->plan.build->scratch_files;
+    Status status = build_board_host(mounting, build, m->options->inputs, m->launchers, &program);
+    if (status != STATUS_OK) {
+        conclude_failed("the host for the %s does not build", mounting->board->name);
+        return status;
+    }
+    TRY_STEP(add_program(m, "host", program));
+    if (build_simulated_board(mounting, build, verilog, &program) != STATUS_OK)
+        return conclude_failed("the simulated board does not build");
+    m->plan.build->scratch_files = build->scratch_files;
+    return add_program(m, "board", program);
+}
+
+static void show_board(const Making *m) {
+    const Board *board = m->mounting.board;
+    printf("board: %s at %g MHz, with %s KiB of memory; its host is %s\n", board->name,
+           m->mounting.megahertz,
+           with_commas(m->plan.build->arena, (double)board->memory_bytes / 1024),
+           path_in_folder(m, "host"));
+}
+
 static Status simulate(Making *m, const char *program) {
     Arena *arena = m->plan.build->arena;
     const char *path =
@@ -168,16 +223,29 @@ int system_command(Options *options) {
     Survey survey;
     const char *program;
     TRY_STEP(start_plan(options, &m.plan));
+    if (options->board)
+        TRY_STEP(start_board(&m));
     TRY_STEP(survey_program(&m, &survey));
     build->scratch_files = m.recorder.options.build.scratch_files;
     TRY_STEP(plan_system(&m, survey));
     TRY_STEP(add_design_files(&m));
     TRY_STEP(check_output(options, path_in_folder(&m, SYSTEM_PAGE)));
     m.launchers = launcher_sources(&m.plan);
+    if (options->board)
+        TRY_STEP(add_board_files(&m));
     if (build_simulated_host(&m, &program) != STATUS_OK)
         return conclude_failed("the simulated system does not build");
-    TRY_STEP(add_file(&m, "host", read_file(build->arena, program), true));
+    TRY_STEP(add_program(&m, options->board ? "simulated" : "host", program));
     if (!write_files_in_folders(build->arena, m.files.at, m.files.count))
         return conclude_failed("the system could not be written");
-    return simulate(&m, program);
+    if (options->board) {
+        /* An earlier run's would be another design's. */
+        unlink(path_in_folder(&m, BITSTREAM_FILE));
+        show_board(&m);
+    }
+    TRY_STEP(simulate(&m, program));
+    double timeout = options->synth.timeout > 0 ? options->synth.timeout : DEFAULT_TIMEOUT_SECONDS;
+    if (makes_bitstream(options))
+        return make_bitstream(&m.mounting, options->output, timeout);
+    return STATUS_OK;
 }

@@ -31,6 +31,7 @@ typedef VECTOR(Input) InputVector;
 enum { DEFAULT_ARCHITECTURE = 700 };
 
 typedef struct Cache Cache;
+typedef struct CrossHost CrossHost;
 
 typedef struct {
     Arena *arena;
@@ -58,6 +59,8 @@ typedef struct {
     StringVector kernel_flags;      /* for the translated kernels */
     const char *kernel_compiler;    /* for those; NULL for our clang */
     const char *processor;          /* -march; NULL for the local one */
+    const CrossHost *cross;         /* NULL unless the program is for another processor */
+    StringVector cross_flags;       /* that then set clang for it */
     StringVector library_folders;
     StringVector settings; /* the text that all of those came from, for the cache's keys */
     Cache *cache;          /* see link_with_cache */

@@ -1,7 +1,7 @@
 /* The flags with which each compiler and parser reads the user's sources. */
+#include "translator/driver/cross.h"
 #include "translator/driver/file.h"
 #include "translator/driver/overlay.h"
-#include "translator/driver/prefix.h"
 #include "translator/driver/steps.h"
 
 /* What nvcc and gcc accept, with a warning at most, and clang by default does not. */
@@ -109,7 +109,7 @@ ImportOptions import_options(const Build *build, const char *source) {
 }
 
 Command host_command(const Build *build, Input source) {
-    Command command = tool_command(build, find_clang());
+    Command command = clang_command(build);
     if (source.kind == INPUT_CUDA)
         ADD_WORDS(&command, "-x", "cuda", "--cuda-host-only", "--cuda-gpu-arch=sm_70", "-nocudainc",
                   "-nocudalib", "--cuda-path=/nonexistent", "-Xclang", "-target-sdk-version=11.0",
@@ -156,7 +156,7 @@ Status preprocess(Build *build, Input source, StringVector extra, bool shows_dev
 }
 
 Status merge_objects(Build *build, StringVector objects, const char *output) {
-    Command command = tool_command(build, find_clang());
+    Command command = clang_command(build);
     ADD_WORDS(&command, "-r", "-o", output);
     add_vector(&command, objects);
     return run_tool(&command);

@@ -1,5 +1,6 @@
 /* Objects to a program or a library. */
 #include "translator/driver/cache/cache.h"
+#include "translator/driver/cross.h"
 #include "translator/driver/file.h"
 #include "translator/driver/prefix.h"
 #include "translator/driver/steps.h"
@@ -41,14 +42,30 @@ static Status make_archive(Build *build, StringVector words, const char *output)
 static Status make_device_object(Build *build, StringVector objects, const char *output) {
     if (objects.count > 0)
         return merge_objects(build, objects, output);
-    Command command = tool_command(build, find_clang());
+    Command command = clang_command(build);
     ADD_WORDS(&command, "-x", "c", "-c", "/dev/null", "-o", output);
     return run_tool(&command);
 }
 
+/* The predefined reductions are built only for this machine. */
+static Status add_runtime(Build *build, Command *command) {
+    const char *runtime = installed_file(build, "libcudart.a");
+    const char *reductions = installed_file(build, "libcudac2c_reduce.a");
+    if (build->cross)
+        TRY_STEP(build_cross_runtime(build, &runtime));
+    else if (is_file(reductions))
+        ADD_WORDS(command, reductions);
+    ADD_WORDS(command, runtime, "-pthread", "-ldl", "-lm");
+#ifdef CUDAC2C_SANITIZERS
+    if (!build->cross)
+        ADD_WORDS(command, CUDAC2C_SANITIZERS);
+#endif
+    return STATUS_OK;
+}
+
 static Status run_linker(Build *build, StringVector objects, StringVector words, LinkKind kind,
                          const char *output) {
-    Command command = tool_command(build, find_clang());
+    Command command = clang_command(build);
     ADD_WORDS(&command, "--driver-mode=g++", "-Qunused-arguments", "-Wno-unknown-warning-option",
               "-o", output);
     if (kind == LINK_SHARED)
@@ -58,13 +75,7 @@ static Status run_linker(Build *build, StringVector objects, StringVector words,
         ADD_WORDS(&command, "-L", build->library_folders.at[i]);
     add_vector(&command, objects);
     add_vector(&command, words);
-    const char *reductions = installed_file(build, "libcudac2c_reduce.a");
-    if (is_file(reductions))
-        ADD_WORDS(&command, reductions);
-    ADD_WORDS(&command, installed_file(build, "libcudart.a"), "-pthread", "-ldl", "-lm");
-#ifdef CUDAC2C_SANITIZERS
-    ADD_WORDS(&command, CUDAC2C_SANITIZERS);
-#endif
+    TRY_STEP(add_runtime(build, &command));
     return run_tool(&command);
 }
 

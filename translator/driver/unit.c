@@ -1,4 +1,5 @@
 /* One CUDA file's device code to objects: its modules, and the constructor that registers them. */
+#include "translator/driver/cross.h"
 #include "translator/driver/file.h"
 #include "translator/driver/prefix.h"
 #include "translator/driver/steps.h"
@@ -74,7 +75,7 @@ static const char *registration(Arena *arena, const Unit *unit, size_t count) {
 static void add_processor_flags(Command *command, const Build *build, BuildTarget target) {
     if (build->processor)
         ADD_WORDS(command, arena_printf(build->arena, "-march=%s", build->processor));
-    else if (target == BUILD_CPU)
+    else if (target == BUILD_CPU && !build->cross)
         ADD_WORDS(command, "-march=native");
 }
 
@@ -106,7 +107,7 @@ static bool has_flush_mode(const Build *build, BuildTarget target) {
 #else
     enum { HAS_MODE = false };
 #endif
-    return HAS_MODE && target == BUILD_CPU && compiles_with_clang(build);
+    return HAS_MODE && !build->cross && target == BUILD_CPU && compiles_with_clang(build);
 }
 
 /* If the processor is to flush subnormals, so must the compiler where it folds constants. */
@@ -129,8 +130,12 @@ Status compile_generated(Build *build, BuildTarget target, const char *text, con
               "-fno-trapping-math", "-fstack-clash-protection", "-w", "-isystem",
               installed_file(build, "include"));
     /* clang 19 probes a large frame through r11, even where a late prologue finds that in use. */
-    if (compiles_with_clang(build))
+    if (compiles_with_clang(build)) {
         ADD_WORDS(&command, "-mllvm", "-enable-shrink-wrap=false");
+        add_vector(&command, build->cross_flags);
+    } else if (build->cross) {
+        ADD_WORDS(&command, "-fsigned-char");
+    }
     add_float_flags(&command, build, target, module);
     /* A gang's lanes that are off may have addresses outside their array. */
     if (target == BUILD_CPU)
@@ -216,6 +221,8 @@ static Status compile_module(Build *build, const Unit *unit, const Translation *
 
 Status compile_unit(Build *build, const Unit *unit, const Translation *translation,
                     StringVector *objects) {
+    if (build->cross && build->cross->is_32_bit)
+        TRY_STEP(check_for_32_bit_host(build, &unit->import));
     for (size_t i = 0; translation; i++, translation = translation->next) {
         Unit one = unit->scope == CUDAC2C_ONE_TARGET ? *unit : unit_for_target(unit, i);
         TRY_STEP(compile_module(build, &one, translation, i, objects));

@@ -61,6 +61,16 @@ static Expr *copied_from(const Builder *b, const Var *like, Expr *source, uint64
     return var_expr(b, copy);
 }
 
+/* A pointer is read by its type, since the host's may have 32 bits. */
+static Expr *unpacked_from(const Builder *b, const Var *parameter, Expr *source) {
+    if (parameter->type->kind != TYPE_POINTER)
+        return copied_from(b, parameter, source, parameter->type->size);
+    Expr *address = cast_expr(b, type_pointer(&b->module->types, parameter->type), source);
+    Var *copy = new_var(b, parameter->name, parameter->type, STORAGE_LOCAL);
+    add_declare(b, copy, deref_expr(b, address));
+    return var_expr(b, copy);
+}
+
 /* The bits of `value` as the type of `parameter`. */
 static Expr *retyped(const Builder *b, Expr *value, const Var *parameter) {
     Type *type = parameter->type;
@@ -134,7 +144,7 @@ static Function *make_launcher(Emitter *em, Glue *glue, const Kernel *kernel) {
         const Var *parameter = kernel->source_parameters.at[i];
         Expr *source =
             index_expr(&b, launch_field(&b, glue, FIELD_ARGUMENTS), i32_expr(&b, (int32_t)i));
-        map_put(&unpacked, parameter, copied_from(&b, parameter, source, parameter->type->size));
+        map_put(&unpacked, parameter, unpacked_from(&b, parameter, source));
     }
     ExprVector arguments = {0};
     for (size_t i = 0; i < entry->parameters.count; i++) {

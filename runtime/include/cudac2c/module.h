@@ -85,7 +85,7 @@ typedef struct {
 /* Whether the two point into different allocations or variables. Any thread may ask. */
 int cudac2c_are_apart(const void *a, const void *b);
 /* Whether no allocation or variable has more than this many bytes. Any thread may ask. */
-int cudac2c_are_short(size_t bytes);
+int cudac2c_are_short(uint64_t bytes);
 
 /* The addresses at which a pointer's allocation or variable starts and ends. Memory that the
  * runtime does not know may be anywhere. Any thread may ask, as for the next. */

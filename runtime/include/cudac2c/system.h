@@ -63,7 +63,10 @@ typedef struct {
     int (*wait)(void);
 } Cudac2cBackend;
 
-extern const Cudac2cBackend cudac2c_verilator_backend;
+extern const Cudac2cBackend cudac2c_verilator_backend, cudac2c_serial_backend, cudac2c_uio_backend,
+    cudac2c_xrt_backend;
+
+enum { CUDAC2C_BAUD = 3000000 }; /* of a serial line */
 
 typedef struct Cudac2cSystem {
     const char *name;  /* of its top module */
