@@ -220,7 +220,7 @@ def test_a_bitstream_is_made_only_if_it_meets_its_clock(cudac2c, tmp_path):
     for name, script in tools.items():
         (tmp_path / name).write_text(f"#!/bin/sh\n{script}\n")
         (tmp_path / name).chmod(0o755)
-    for reached, verdict in (("50.10", "PASSED"), ("49.90", "FAILED")):
+    for reached, verdict in (("40.10", "PASSED"), ("39.90", "FAILED")):
         settings = {"PATH": f"{tmp_path}:{os.environ['PATH']}", "REACHED": reached}
         result = cudac2c("system", PROGRAM, "-o", "out", "--board", "ulx3s", *SMALL, env=settings)
         assert f"\nclock: {reached} MHz\n{verdict}" in result.stdout, str(result)
@@ -267,6 +267,12 @@ def test_cc_builds_for_the_processor_that_ccbin_names(cudac2c, tmp_path, board):
     succeeds(cudac2c("cc", "-ccbin", COMPILERS[board], "-O0", "-c", PROGRAM, "-o", "program.o"))
     succeeds(cudac2c("cc", "-ccbin", COMPILERS[board], "-O0", "program.o", "-o", "program"))
     assert_passed(run(*EMULATORS[board], tmp_path / "program"))
+
+
+def test_a_32_bit_host_keeps_each_threads_pointer_across_a_barrier(cudac2c, tmp_path):
+    program = ROOT / "tests" / "programs" / "barriers" / "variables.cu"
+    succeeds(cudac2c("cc", "-ccbin", COMPILERS["pynq-z2"], "-O0", program))
+    assert_passed(run(*EMULATORS["pynq-z2"], tmp_path / "a.out"))
 
 
 def test_what_a_32_bit_host_would_lay_out_otherwise_is_refused(cudac2c, tmp_path):

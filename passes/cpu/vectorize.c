@@ -339,7 +339,17 @@ static void study_block(Vectorizer *v, StmtList *code) {
     flow_destroy(flow);
 }
 
+/* A tuning that names no kernel is for them all. No tuning file has one. */
+static bool has_one_lane(const PassOptions *options) {
+    FOR_ITEMS(const Tuning, tuning, options->tunings)
+        if (!tuning->kernel && tuning->lanes == 1)
+            return true;
+    return false;
+}
+
 void vectorize_threads(Module *module, Kernel *kernel, const PassOptions *options) {
+    if (has_one_lane(options))
+        return;
     StmtList *body = &kernel->function->body;
     Builder b = {module, body, kernel->function->at};
     Vectorizer v = {module, kernel, options, .spare = MAX_KERNEL_NODES};

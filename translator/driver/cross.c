@@ -56,6 +56,8 @@ Status use_host_compiler(Build *build, const char *compiler) {
         return fail(STATUS_USAGE,
                     "a program for another processor can have only the target cpu or "
                     "hls, and cannot verify\nnote: leave -ccbin out, to check it here");
+    if (build->cross->is_32_bit && build->target != BUILD_CPU)
+        return fail(STATUS_USAGE, "a program for a 32-bit processor can have only the target cpu");
     TRY_STEP(require_cross_compiler(arena, build->cross, compiler));
     const char *folder = folder_of(arena, name_from_root(arena, find_program(arena, compiler)));
     Command flags = {arena};

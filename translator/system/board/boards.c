@@ -31,7 +31,7 @@ static const struct {
     double megahertz;
     unsigned most_ports;
 } FAMILIES[] = {
-    [FAMILY_ECP5] = {0.4, 0.5, 1, 50, 1},
+    [FAMILY_ECP5] = {0.4, 0.5, 1, 40, 1},
     [FAMILY_ZYNQ] = {0.8, 1, 0.95, 100, 4},
     [FAMILY_ZYNQMP] = {0.8, 1, 0.95, 100, 4},
     [FAMILY_ALVEO] = {0.2, 0.2, 0.2, 100, 1},
@@ -40,7 +40,7 @@ static const struct {
 enum { BRAM_BYTES = 2048, ECP5_MEMORY_BITS = 32 };
 
 /* Cores are scheduled for this share of an ECP5's period, since routes in a full chip are long. */
-static const double SCHEDULED_SHARE = 0.75;
+static const double SCHEDULED_SHARE = 0.6;
 
 const Board *board_named(const char *name) {
     for (size_t i = 0; i < COUNT_OF(BOARDS); i++)
