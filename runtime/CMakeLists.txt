@@ -55,3 +55,5 @@ set_target_properties(cudac2c_runtime PROPERTIES
 # Instrumented vector code would take minutes.
 target_compile_options(cudac2c_runtime PRIVATE $<IF:$<BOOL:${CUDAC2C_SANITIZE}>,-O0,-O2>)
 install(TARGETS cudac2c_runtime ARCHIVE DESTINATION ${home})
+
+add_subdirectory(libraries)

@@ -15,11 +15,12 @@ function(cudac2c_absent_library name remedy)
 endfunction()
 
 set(closed "it is a closed library, so write the kernels that it stands for")
-cudac2c_absent_library(cuBLAS "${closed}" cublas.h cublas_api.h cublas_v2.h cublasLt.h cublasXt.h)
-cudac2c_absent_library(cuFFT "${closed}" cufft.h cufftw.h cufftXt.h)
-cudac2c_absent_library(cuRAND "${closed}" curand.h curand_kernel.h curand_mtgp32_host.h
-  curand_normal.h curand_uniform.h)
-cudac2c_absent_library(cuSPARSE "${closed}" cusparse.h cusparse_v2.h)
+cudac2c_absent_library("cuBLAS's first API" "use cublas_v2.h" cublas.h)
+cudac2c_absent_library(cuBLASLt "use cublas_v2.h" cublasLt.h)
+cudac2c_absent_library(cuBLASXt "use cublas_v2.h" cublasXt.h)
+cudac2c_absent_library(cuFFTW "use cufft.h, or FFTW itself" cufftw.h)
+cudac2c_absent_library(MTGP32 "use curandState, from curand_kernel.h" curand_mtgp32.h
+  curand_mtgp32_host.h curand_mtgp32_kernel.h curand_mtgp32dc_p_11213.h)
 cudac2c_absent_library(cuSOLVER "${closed}" cusolverDn.h cusolverRf.h cusolverSp.h)
 cudac2c_absent_library(cuDNN "${closed}" cudnn.h)
 cudac2c_absent_library(NPP "${closed}" npp.h nppi.h npps.h)
@@ -46,6 +47,9 @@ foreach(part common_functions cuda_surface_types device_double_functions device_
     surface_indirect_functions texture_indirect_functions crt/device_functions crt/host_defines
     crt/math_functions)
   file(CONFIGURE OUTPUT ${absent}/${part}.h CONTENT "#include <cuda_runtime.h>\n")
+endforeach()
+foreach(part lognormal normal philox4x32_x uniform)
+  file(CONFIGURE OUTPUT ${absent}/curand_${part}.h CONTENT "#include <curand_kernel.h>\n")
 endforeach()
 
 install(DIRECTORY ${absent} DESTINATION ${home})

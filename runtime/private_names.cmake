@@ -23,7 +23,7 @@ string(REGEX MATCHALL "#define ${name}|#(el)?if[^\n]*" directives "${code}${syst
 string(REGEX MATCHALL "${name}" macros "${directives}")
 string(REGEX MATCHALL "[A-Za-z_0-9]+" names "${code}")
 list(REMOVE_DUPLICATES names)
-list(FILTER names EXCLUDE REGEX "^([_0-9]|cuda|Cuda|CUDA|(and|or|xor|not|compl|bitand|bitor)$)")
+list(FILTER names EXCLUDE REGEX "^([_0-9]|cuda|Cuda|CUDA|cu(blas|fft|rand|sparse)|CU(BLAS|FFT|RAND|SPARSE)|(and|or|xor|not|compl|bitand|bitor)$)")
 list(REMOVE_ITEM names ${macros})
 
 list(TRANSFORM names REPLACE ".+" "#pragma push_macro(\"\\0\")\n#undef \\0\n" OUTPUT_VARIABLE pushes)

@@ -153,7 +153,7 @@ def test_make_reads_the_dependencies(cudac2c, tmp_path):
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("#include <cublas_v2.h>\ncublasHandle_t h;", "warning: cudac2c does not support cuBLAS"),
+        ("#include <cudnn.h>\ncudnnHandle_t h;", "warning: cudac2c does not support cuDNN"),
         ("#include <thrust/sort.h>\nusing thrust::sort;", "does not support Thrust"),
         ("#include <thrust/complex.h>", "does not support Thrust"),
         ("#include <cub/cub.cuh>\ncub::DeviceScan scan;", "CUB's device-wide algorithms"),

@@ -394,7 +394,7 @@ def test_typedefs_stay_for_headers_and_hosts(fcuda, prefix, tmp_path):
 def test_plain_translation_takes_the_dialect_beside_launches(cudac2c, fcuda, tmp_path):
     """The unused header of a library that cudac2c lacks does no harm either."""
     (tmp_path / "k.cu").write_text(
-        "#include <fcuda.h>\n#ifndef __FCUDA__\n#include <cublas_v2.h>\n#endif\n"
+        "#include <fcuda.h>\n#ifndef __FCUDA__\n#include <cudnn.h>\n#endif\n"
         "int twice(int x) { return 2 * x; }\n"
         "__global__ void k(int *p) { p[threadIdx.x] = twice(threadIdx.x); }\n"
         "void launch(int *p) { k<<<1, 4>>>(p); }\n"

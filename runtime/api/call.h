@@ -46,6 +46,7 @@ typedef enum {
     HANDLE_GRAPH,
     HANDLE_NODE,
     HANDLE_EXECUTABLE,
+    HANDLE_LIBRARY,
     HANDLE_KINDS
 } HandleKind;
 

@@ -40,6 +40,8 @@ static Work keep_work(const Work *work) {
     Work kept = *work;
     if (work->kind == WORK_LAUNCH)
         kept.launch.launch.arguments = cudac2c_copy_arguments(&work->launch);
+    if (work->kind == WORK_LIBRARY)
+        kept.library.call = cudac2c_copy_call(&work->library);
     if (names_memory(work))
         work->memory->users++;
     return kept;
@@ -48,6 +50,8 @@ static Work keep_work(const Work *work) {
 static void drop_work(const Work *work) {
     if (work->kind == WORK_LAUNCH)
         free((void *)work->launch.launch.arguments);
+    if (work->kind == WORK_LIBRARY)
+        free((void *)work->library.call);
     if (names_memory(work))
         cudac2c_drop_graph_memory(work->memory);
 }

@@ -92,6 +92,9 @@ static bool run_work(Task *task) {
     case WORK_CALLBACK:
         work->callback.function(work->callback.stream, failure, work->callback.data);
         break;
+    case WORK_LIBRARY:
+        note_outcome(own, work->library.run(work->library.call));
+        break;
     case WORK_FREE:
         cudac2c_do_free(work->doomed);
         break;
@@ -114,6 +117,10 @@ static void stage_source(WorkTask *own) {
     copy->from.start = memcpy(own->task.owned, copy->from.start, copy->extent.width);
 }
 
+void *cudac2c_copy_call(const LibraryWork *work) {
+    return memcpy(cudac2c_new(work->bytes), work->call, work->bytes);
+}
+
 static size_t count_ranges(const Work *work) {
     if (work->kind != WORK_LAUNCH)
         return 0;
@@ -132,6 +139,8 @@ Task *cudac2c_task_for(const Work *work, int device) {
         prepare_launch(own);
     if (work->kind == WORK_COPY && work->copy.is_staged)
         stage_source(own);
+    if (work->kind == WORK_LIBRARY)
+        own->work.library.call = own->task.owned = cudac2c_copy_call(&work->library);
     if (cudac2c_has_launcher() && !is_call)
         own->task.lane = &launcher_lane;
     return &own->task;

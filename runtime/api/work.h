@@ -35,6 +35,13 @@ typedef struct {
     void *data;
 } CallbackWork;
 
+/* A call of a library. `run` gets a copy of the bytes at `call`, and its error fails the device. */
+typedef struct {
+    cudaError_t (*run)(const void *call);
+    const void *call;
+    size_t bytes;
+} LibraryWork;
+
 typedef struct {
     enum {
         WORK_NOTHING,
@@ -43,6 +50,7 @@ typedef struct {
         WORK_LAUNCH,
         WORK_HOST,
         WORK_CALLBACK,
+        WORK_LIBRARY,
         WORK_FREE,
         WORK_GRAPH_ALLOCATE, /* these two do all that they do when their graph is launched */
         WORK_GRAPH_FREE,
@@ -53,6 +61,7 @@ typedef struct {
         LaunchWork launch;
         struct cudaHostNodeParams host;
         CallbackWork callback;
+        LibraryWork library;
         void *doomed;
         struct GraphMemory *memory;
     };
@@ -75,6 +84,7 @@ bool cudac2c_needs_quiet_host(const Work *work);
 
 /* A copy of a launch's arguments that outlives the call. It is one block, for free(). */
 void **cudac2c_copy_arguments(const LaunchWork *work);
+void *cudac2c_copy_call(const LibraryWork *work);
 
 /* Nodes of one graph, by their indices. */
 typedef struct {

@@ -238,10 +238,12 @@ static void add_linker_word(Options *options, const char *word) {
 }
 
 APPLY(add_library) {
-    static const char *const SUPPLIED[] = {"cuda",      "cudart",  "cudart_static",
-                                           "cudadevrt", "culibos", "nvToolsExt"};
-    static const char *const CLOSED[] = {"cublas", "cufft", "curand", "cusparse", "cusolver",
-                                         "cudnn",  "npp",   "nvrtc",  "nvjpeg",   "nccl"};
+    static const char *const SUPPLIED[] = {
+        "cuda",       "cudart",        "cudart_static", "cudadevrt",      "culibos",
+        "nvToolsExt", "cublas",        "cublas_static", "cufft",          "cufft_static",
+        "curand",     "curand_static", "cusparse",      "cusparse_static"};
+    static const char *const CLOSED[] = {"cublasLt", "cufft", "cusparseLt", "cusolver", "cudnn",
+                                         "npp",      "nvrtc", "nvjpeg",     "nccl"};
     for (size_t i = 0; i < COUNT_OF(SUPPLIED); i++)
         if (same_text(value, SUPPLIED[i]))
             return STATUS_OK;

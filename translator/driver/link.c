@@ -47,14 +47,16 @@ static Status make_device_object(Build *build, StringVector objects, const char 
     return run_tool(&command);
 }
 
-/* The predefined reductions are built only for this machine. */
+/* The predefined reductions and the libraries are built only for this machine. */
 static Status add_runtime(Build *build, Command *command) {
+    static const char *const LIBRARIES[] = {"libcudac2c_reduce.a", "libcublas.a", "libcufft.a",
+                                            "libcurand.a", "libcusparse.a"};
     const char *runtime = installed_file(build, "libcudart.a");
-    const char *reductions = installed_file(build, "libcudac2c_reduce.a");
     if (build->cross)
         TRY_STEP(build_cross_runtime(build, &runtime));
-    else if (is_file(reductions))
-        ADD_WORDS(command, reductions);
+    for (size_t i = 0; !build->cross && i < COUNT_OF(LIBRARIES); i++)
+        if (is_file(installed_file(build, LIBRARIES[i])))
+            ADD_WORDS(command, installed_file(build, LIBRARIES[i]));
     ADD_WORDS(command, runtime, "-pthread", "-ldl", "-lm");
 #ifdef CUDAC2C_SANITIZERS
     if (!build->cross)
