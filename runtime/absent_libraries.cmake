@@ -31,13 +31,46 @@ cudac2c_absent_library(NVML "there is no GPU to manage" nvml.h)
 cudac2c_absent_library(NVRTC "put the kernels in a .cu file" nvrtc.h)
 cudac2c_absent_library(libcu++ "use CUDA's atomic functions and __syncthreads"
   cuda/atomic cuda/barrier cuda/pipeline cuda/std/atomic cuda/std/type_traits)
-set(thrust adjacent_difference binary_search copy count device_free device_malloc device_ptr
-  device_vector execution_policy extrema fill find for_each functional gather generate host_vector
-  inner_product iterator/constant_iterator iterator/counting_iterator iterator/transform_iterator
-  iterator/zip_iterator random reduce remove scan scatter sequence sort transform transform_reduce
-  tuple unique version)
+set(thrust addressof adjacent_difference advance allocate_unique binary_search complex copy count
+  device_allocator device_delete device_free device_make_unique device_malloc
+  device_malloc_allocator device_new device_new_allocator device_ptr device_reference device_vector
+  distance equal execution_policy extrema fill find for_each functional gather generate host_vector
+  inner_product iterator/constant_iterator iterator/counting_iterator iterator/discard_iterator
+  iterator/iterator_adaptor iterator/iterator_categories iterator/iterator_facade
+  iterator/iterator_traits iterator/offset_iterator iterator/permutation_iterator iterator/retag
+  iterator/reverse_iterator iterator/tabulate_output_iterator
+  iterator/transform_input_output_iterator iterator/transform_iterator
+  iterator/transform_output_iterator iterator/zip_iterator logical memory merge mismatch pair
+  partition per_device_resource random random/discard_block_engine random/linear_congruential_engine
+  random/linear_feedback_shift_engine random/normal_distribution random/subtract_with_carry_engine
+  random/uniform_int_distribution random/uniform_real_distribution random/xor_combine_engine reduce
+  remove replace reverse scan scatter sequence set_operations shuffle sort swap system_error
+  tabulate transform transform_reduce transform_scan tuple uninitialized_copy uninitialized_fill
+  unique universal_allocator universal_ptr universal_vector version zip_function mr/allocator
+  mr/pool system/cuda/error system/cuda/execution_policy system/cuda/vector
+  system/omp/execution_policy)
 list(TRANSFORM thrust REPLACE ".+" "thrust/\\0.h")
 cudac2c_absent_library(Thrust "write the kernels that it stands for" ${thrust})
+
+# The parts into which CUB divides its header.
+foreach(part block/block_adjacent_difference block/block_discontinuity block/block_exchange
+  block/block_histogram block/block_load block/block_merge_sort block/block_radix_rank
+  block/block_radix_sort block/block_raking_layout block/block_reduce block/block_run_length_decode
+  block/block_scan block/block_shuffle block/block_store block/radix_rank_sort_operations config
+  device/device_adjacent_difference device/device_copy device/device_for device/device_histogram
+  device/device_memcpy device/device_merge device/device_merge_sort device/device_partition
+  device/device_radix_sort device/device_reduce device/device_run_length_encode device/device_scan
+  device/device_segmented_radix_sort device/device_segmented_reduce device/device_segmented_sort
+  device/device_select device/device_transform iterator/arg_index_input_iterator
+  iterator/cache_modified_input_iterator iterator/cache_modified_output_iterator
+  iterator/tex_obj_input_iterator thread/thread_load thread/thread_operators thread/thread_reduce
+  thread/thread_scan thread/thread_search thread/thread_sort thread/thread_store util_allocator
+  util_arch util_cpp_dialect util_debug util_device util_macro util_math util_namespace
+  util_policy_wrapper_t util_ptx util_temporary_storage util_type util_vsmem version
+  warp/warp_exchange warp/warp_load warp/warp_merge_sort warp/warp_reduce warp/warp_scan
+  warp/warp_store)
+  file(CONFIGURE OUTPUT ${absent}/cub/${part}.cuh CONTENT "#include <cudac2c/device/collectives.h>\n")
+endforeach()
 
 # Parts of CUDA's runtime header that programs name. An installed toolkit must not supply them.
 foreach(part common_functions cuda_surface_types device_double_functions device_types host_config

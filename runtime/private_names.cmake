@@ -4,7 +4,7 @@ cmake_minimum_required(VERSION 3.25)
 
 set(name "[A-Za-z_][A-Za-z_0-9]*")
 set(system "")
-foreach(header assert errno float limits math stdbool stddef stdint stdio stdlib string time)
+foreach(header assert ctype errno float limits math stdbool stddef stdint stdio stdlib string time)
   string(APPEND system "#include <${header}.h>\n")
 endforeach()
 file(WRITE ${OUT}/system.c "${system}")

@@ -155,7 +155,7 @@ def test_make_reads_the_dependencies(cudac2c, tmp_path):
     [
         ("#include <cudnn.h>\ncudnnHandle_t h;", "warning: cudac2c does not support cuDNN"),
         ("#include <thrust/sort.h>\nusing thrust::sort;", "does not support Thrust"),
-        ("#include <thrust/complex.h>", "does not support Thrust"),
+        ("#include <thrust/detail/config.h>", "does not support Thrust"),
         ("#include <cub/cub.cuh>\ncub::DeviceScan scan;", "CUB's device-wide algorithms"),
         ('#include "absent.h"', "'absent.h' file not found"),
         ("int main() { cuInit(0); }", "does not support the driver API"),

@@ -1,4 +1,4 @@
-/* Cooperative groups: the block, tiles of a warp, and arbitrary sets of a warp's lanes.
+/* Cooperative groups: the block, tiles, and arbitrary sets of a warp's lanes.
  *
  * A group holds no more than a lane mask, so that a block's barrier stays visibly a barrier. */
 #ifndef CUDAC2C_COOPERATIVE_GROUPS_H
@@ -11,6 +11,7 @@
 
 #include "cudac2c/device/block_groups.h"
 #include "cudac2c/device/warp_groups.h"
+#include "cudac2c/device/wide_tiles.h"
 
 namespace cooperative_groups {
 

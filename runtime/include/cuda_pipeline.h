@@ -1,2 +1,2 @@
-#error                                                                                             \
-    "cudac2c does not support asynchronous copy pipelines: copy with plain assignments, then call __syncthreads()"
+/* Of the asynchronous copy pipelines, the C primitives. */
+#include "cuda_pipeline_primitives.h"

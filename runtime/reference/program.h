@@ -109,22 +109,9 @@ Bits cudac2c_reference_free(const Site *site, Bits address);
 /* `arguments` points to the promoted values, each at its natural alignment. */
 Bits cudac2c_reference_printf(const Site *site, Bits format, Bits arguments);
 
-/* PTX's special registers. */
-/* clang-format off */
-#define SPECIAL_REGISTERS(X)                                                                       \
-    X(LANE, "laneid") X(WARP, "warpid") X(LANES_EQ, "lanemask_eq")                                 \
-    X(LANES_LT, "lanemask_lt") X(LANES_LE, "lanemask_le")                                          \
-    X(LANES_GT, "lanemask_gt") X(LANES_GE, "lanemask_ge")                                          \
-    X(THREAD_X, "tid.x") X(THREAD_Y, "tid.y") X(THREAD_Z, "tid.z")                                 \
-    X(BLOCK_X, "ctaid.x") X(BLOCK_Y, "ctaid.y") X(BLOCK_Z, "ctaid.z")                              \
-    X(THREADS_X, "ntid.x") X(THREADS_Y, "ntid.y") X(THREADS_Z, "ntid.z")                           \
-    X(BLOCKS_X, "nctaid.x") X(BLOCKS_Y, "nctaid.y") X(BLOCKS_Z, "nctaid.z")
-/* clang-format on */
-#define REGISTER_CONSTANT(constant, name) REGISTER_##constant,
-enum { SPECIAL_REGISTERS(REGISTER_CONSTANT) };
-Bits cudac2c_reference_special(Bits which);
-/* PTX's vabsdiff4.add. */
-Bits cudac2c_reference_byte_distances(Bits a, Bits b, Bits sum);
+/* PTX's carry flag. */
+Bits cudac2c_reference_carry(void);
+void cudac2c_reference_set_carry(Bits carry);
 
 /* Lock step. Positions grow along a function's text, and a loop's last one is its back edge. So a
  * warp reconverges if the lanes that are furthest behind always go first. */

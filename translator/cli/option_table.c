@@ -116,7 +116,7 @@ static const Option OPTIONS[] = {
     {"-Wall", NO_VALUE, CC, pass_to_host},
     {"-fopenmp", NO_VALUE, RUNNERS, pass_to_host},
     {"-Xcompiler --compiler-options", VALUE, RUNNERS, add_host_flags},
-    {"-rdc --relocatable-device-code", VALUE, RUNNERS, set_separate},
+    {"-rdc --relocatable-device-code", VALUE, SOURCES, set_separate},
     {"-default-stream --default-stream", VALUE, PROGRAMS, set_default_stream},
     {"-c --compile -dw --device-w", NO_VALUE, CC, set_phase},
     {"-dc --device-c", NO_VALUE, CC, set_phase},

@@ -5,6 +5,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct {
     Status status;
@@ -37,12 +38,16 @@ static bool may_lack_marks(Build *build, const Unit *unit, const Trial *trial) {
     return mentions_fcuda(build->arena, unit->import.source);
 }
 
+static void find_marks(Build *build, Unit *unit, Command *needed) {
+    needed->words = mark_device_code(build, unit->import.source);
+    PUSH_ALL(build->arena, unit->import.flags, needed->words);
+}
+
 /* Translates the unit, and gives the flags that it turns out to need to be valid CUDA. */
 static Trial translate_as_cuda(Build *build, Unit *unit, Command *needed) {
     Trial trial = try_translation(build, unit);
     if (may_lack_marks(build, unit, &trial))
-        needed->words = mark_device_code(build, unit->import.source);
-    PUSH_ALL(build->arena, unit->import.flags, needed->words);
+        find_marks(build, unit, needed);
     if (needed->words.count > 0)
         trial = try_translation(build, unit);
     if (trial.status != STATUS_OK || !trial.translation.module)
@@ -56,6 +61,11 @@ static Trial translate_as_cuda(Build *build, Unit *unit, Command *needed) {
 static void show_log(Build *build, const Command *command) {
     Contents log = read_file(build->arena, command->log);
     fputs(log.bytes ? log.bytes : "", build->diag->stream);
+    if (log.bytes && (strstr(log.bytes, "call to __host__ function from __global__") ||
+                      strstr(log.bytes, "reference to __host__ function")))
+        fputs("note: mark the function __device__ even where __CUDA_ARCH__ is not defined: unlike "
+              "nvcc, clang checks kernels on the host side too, so test __CUDACC__ instead\n",
+              build->diag->stream);
 }
 
 /* If the file does not parse, the importer is better at saying which feature is why. */
@@ -88,6 +98,8 @@ static Status compile_both_sides(Build *build, Unit *unit, Command *host, String
         keep_host_object(build, source, host, object);
     fputs(trial.messages, build->diag->stream);
     TRY_STEP(trial.status);
+    if (unit->target == BUILD_REFERENCE && compiled == STATUS_REFUSED && !needed.words.count)
+        find_marks(build, unit, &needed);
     if (needed.words.count > 0) {
         add_vector(host, needed.words);
         compiled = run_tool(host);

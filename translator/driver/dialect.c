@@ -2,9 +2,12 @@
  *
  * Their kernels call functions that lack __device__, and use plain global variables. clang says
  * where each such name is declared. Copies of the files get `__host__ __device__` or `__managed__`
- * there, and an overlay shows the compilers those copies under the original names. */
+ * there, and an overlay shows the compilers those copies under the original names.
+ *
+ * In any CUDA file, a __shared__ object whose constructor clang refuses is mended the same way. */
 #include "translator/driver/file.h"
 #include "translator/driver/overlay.h"
+#include "translator/driver/spellings.h"
 #include "translator/driver/steps.h"
 
 #include <stdlib.h>
@@ -16,7 +19,7 @@ enum { MAX_ROUNDS = 16 };
 
 typedef struct {
     Location at;
-    const char *keywords;
+    const char *keywords; /* NULL for a __shared__ object with a constructor */
 } Mark;
 
 typedef VECTOR(Mark) MarkVector;
@@ -60,18 +63,19 @@ bool mentions_fcuda(Arena *arena, const char *path) {
 }
 
 /* Other files' errors stay errors, so the first must be in a file that is written for FCUDA. */
-static MarkVector read_marks(Arena *arena, char *log, bool is_fcuda) {
+static MarkVector read_marks(Arena *arena, char *log, bool *is_fcuda) {
     MarkVector marks = {0};
     const char *error = "";
     for (char *line; (line = strsep(&log, "\n"));) {
         Location at;
         if (strstr(line, " error: ")) {
             error = arena_strdup(arena, line);
-            is_fcuda = is_fcuda || (read_location(arena_strdup(arena, line), &at) &&
+            *is_fcuda = *is_fcuda || (read_location(arena_strdup(arena, line), &at) &&
                                     mentions_fcuda(arena, at.file));
         }
         Mark mark = {.keywords = missing_keywords(error, line)};
-        if (is_fcuda && mark.keywords && read_location(line, &mark.at))
+        bool is_shared = strstr(line, "error: initialization is not supported for __shared__");
+        if ((is_shared || (*is_fcuda && mark.keywords)) && read_location(line, &mark.at))
             PUSH(arena, marks, mark);
     }
     return marks;
@@ -90,7 +94,7 @@ static Copy *copy_of(Arena *arena, CopyVector *copies, const char *path) {
         if (is_same_file(copies->at[i].path, path))
             return &copies->at[i];
     const char *text = read_text(arena, path).bytes;
-    PUSH(arena, *copies, ((Copy){path, close_up_chevrons(arena, text ? text : "")}));
+    PUSH(arena, *copies, ((Copy){path, respell_for_clang(arena, text ? text : "")}));
     return &copies->at[copies->count - 1];
 }
 
@@ -100,11 +104,28 @@ static void insert_mark(Arena *arena, Copy *copy, Mark mark) {
     for (unsigned line = 1; line < mark.at.line && *at; at++)
         line += *at == '\n';
     at += strnlen(at, mark.at.column - 1);
-    copy->text =
-        arena_printf(arena, "%.*s%s%s", (int)(at - copy->text), copy->text, mark.keywords, at);
+    copy->text = mark.keywords ? arena_printf(arena, "%.*s%s%s", (int)(at - copy->text), copy->text,
+                                              mark.keywords, at)
+                               : skip_shared_constructor(arena, copy->text, at);
 }
 
-static MarkVector find_marks(Build *build, const char *source, StringVector flags) {
+/* Says whether any text has changed. */
+static bool insert_marks(Arena *arena, CopyVector *copies, MarkVector marks) {
+    bool has_changed = false;
+    if (marks.count > 0)
+        qsort(marks.at, marks.count, sizeof(Mark), compare_marks);
+    for (size_t i = 0; i < marks.count; i++) {
+        if (i > 0 && compare_marks(&marks.at[i - 1], &marks.at[i]) == 0)
+            continue;
+        Copy *copy = copy_of(arena, copies, marks.at[i].at.file);
+        const char *before = copy->text;
+        insert_mark(arena, copy, marks.at[i]);
+        has_changed |= copy->text != before;
+    }
+    return has_changed;
+}
+
+static MarkVector find_marks(Build *build, const char *source, StringVector flags, bool *is_fcuda) {
     Command command = device_command(build, source);
     command.log = memory_file(build->arena, "");
     add_vector(&command, flags);
@@ -112,22 +133,18 @@ static MarkVector find_marks(Build *build, const char *source, StringVector flag
               "-fno-color-diagnostics");
     run_tool(&command);
     return read_marks(build->arena, (char *)read_file(build->arena, command.log).bytes,
-                      flags.count > 0);
+                      is_fcuda);
 }
 
 StringVector mark_device_code(Build *build, const char *source) {
     Command flags = {.arena = build->arena};
     CopyVector copies = {0};
+    bool is_fcuda = false;
 
     for (int round = 0; round < MAX_ROUNDS; round++) {
-        MarkVector marks = find_marks(build, source, flags.words);
-        if (marks.count == 0)
+        MarkVector marks = find_marks(build, source, flags.words, &is_fcuda);
+        if (!insert_marks(build->arena, &copies, marks))
             break;
-        qsort(marks.at, marks.count, sizeof(Mark), compare_marks);
-        for (size_t i = 0; i < marks.count; i++)
-            if (i == 0 || compare_marks(&marks.at[i - 1], &marks.at[i]) != 0)
-                insert_mark(build->arena, copy_of(build->arena, &copies, marks.at[i].at.file),
-                            marks.at[i]);
         flags.words.count = 0;
         add_overlay(&flags, copies);
     }

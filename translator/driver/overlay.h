@@ -18,13 +18,8 @@ const char *memory_file(Arena *arena, const char *text);
  * earlier overlay. */
 void add_overlay(Command *flags, CopyVector copies);
 
-/* nvcc takes `k << <grid, block>> > (x)`, as some editors format it, and clang does not. Gives the
- * text with each launch's chevrons closed up and all else in place, or `text` itself if they are.
- */
-const char *close_up_chevrons(Arena *arena, const char *text);
-
-/* Adds an overlay if `source`, or a header that it finds by the -I in `flags`, needs that or is
- * in UTF-16. */
+/* Adds an overlay if `source`, or a header that it finds by the -I in `flags`, must be respelled for
+ * clang or is in UTF-16. */
 void add_source_overlay(Command *flags, const char *source);
 
 #endif

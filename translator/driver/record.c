@@ -8,6 +8,7 @@
 #include "translator/driver/record.h"
 
 #include "translator/driver/rules.h"
+#include "translator/driver/spellings.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -66,7 +67,7 @@ static Status put_files(Build *build, FILE *stream, const char *source, uint64_t
         if (!file.bytes || strlen(file.bytes) != file.size)
             return fail(STATUS_REFUSED, "cannot read '%s' as text", paths.at[i]);
         put_string(stream, name_from_root(build->arena, paths.at[i]));
-        put_string(stream, close_up_chevrons(build->arena, file.bytes));
+        put_string(stream, respell_for_clang(build->arena, file.bytes));
         *hash = hash_text(*hash, file.bytes);
     }
     put_string(stream, "");

@@ -1,58 +1,10 @@
-/* Sources that nvcc reads and clang does not: UTF-16, and launches with spaced chevrons. */
+/* Sources that nvcc reads and clang does not: those in UTF-16, or with one of spellings.h. */
 #include "ir/basics.h"
 #include "translator/driver/file.h"
 #include "translator/driver/overlay.h"
+#include "translator/driver/spellings.h"
 
-#include <ctype.h>
 #include <string.h>
-
-static const char SPACE[] = " \t\r\n";
-
-/* The length of three of `chevron` with any space between them, or 0. */
-static size_t measure_triple(const char *at, char chevron) {
-    size_t length = 0;
-    for (int count = 0; count < 3; count++) {
-        length += count > 0 ? strspn(at + length, SPACE) : 0;
-        if (at[length++] != chevron)
-            return 0;
-    }
-    return length;
-}
-
-static bool follows_operator(const char *text, const char *at) {
-    static const char WORD[] = "operator";
-    while (at > text && isspace((unsigned char)at[-1]))
-        at--;
-    size_t before = (size_t)(at - text), length = strlen(WORD);
-    return before >= length && memcmp(at - length, WORD, length) == 0 &&
-           (before == length || !is_word_character(text[before - length - 1]));
-}
-
-static void close_up(char *at, size_t length) {
-    for (size_t from = 1, to = 1; from < length; from++) {
-        if (at[from] == at[0]) {
-            at[from] = at[to];
-            at[to++] = at[0];
-        }
-    }
-}
-
-const char *close_up_chevrons(Arena *arena, const char *text) {
-    char *copy = arena_strdup(arena, text);
-    bool is_in_launch = false;
-    for (const char *at = text, *next; *at; at = next > at ? next : at + 1) {
-        next = skip_comment_or_literal(at);
-        size_t length = measure_triple(at, is_in_launch ? '>' : '<');
-        bool is_call = at[length + strspn(at + length, length ? SPACE : "")] == '(';
-        if (length > 0 && (is_in_launch ? is_call : !follows_operator(text, at))) {
-            close_up(copy + (at - text), length);
-            next = at + length;
-            is_in_launch = !is_in_launch;
-        }
-        is_in_launch = is_in_launch && *at != ';';
-    }
-    return strcmp(copy, text) == 0 ? text : copy;
-}
 
 typedef struct {
     Command *flags;
@@ -80,9 +32,9 @@ static void search_file(Search *search, const char *path) {
     Contents file = read_text(arena, path);
     if (!file.bytes || strlen(file.bytes) != file.size)
         return;
-    const char *closed = close_up_chevrons(arena, file.bytes);
-    if (closed != file.bytes || is_utf16(path))
-        PUSH(arena, search->copies, ((Copy){path, closed}));
+    const char *respelled = respell_for_clang(arena, file.bytes);
+    if (respelled != file.bytes || is_utf16(path))
+        PUSH(arena, search->copies, ((Copy){path, respelled}));
     for (const char *at = file.bytes; (at = strstr(at, "include"));) {
         at += strlen("include");
         at += strspn(at, " \t");

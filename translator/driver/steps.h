@@ -68,7 +68,8 @@ Status link_nocl(Build *build, InputVector inputs, const char *output);
 
 /* dialect.c */
 bool mentions_fcuda(Arena *arena, const char *path);
-/* The flags that make clang take the FCUDA kernel files in `source` as CUDA; none if it does. */
+/* The flags that make clang take the FCUDA kernel files and the __shared__ objects in `source`;
+ * none if it does. */
 StringVector mark_device_code(Build *build, const char *source);
 
 /* startup.c. Edits a host object. */

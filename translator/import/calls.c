@@ -79,6 +79,8 @@ Expr *call_function(Frame *f, Entity *function, ExprVector arguments, Use use, E
         PUSH(f->arena, passed, arguments.at[i]);
     if (routine->fills_result)
         PUSH(f->arena, passed, address_of(f, target));
+    if (routine->carry)
+        PUSH(f->arena, passed, address_of(f, carry_flag(f)));
     passed = as_parameters(f, routine->function, passed);
     Expr *value = finish_call(f, call_expr(&f->b, routine->function, passed), use);
     if (value && value->type->kind == TYPE_POINTER)

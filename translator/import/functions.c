@@ -163,6 +163,7 @@ Routine *import_function(Importer *im, Routine *caller, Entity *definition) {
                                         entity_cursor(definition), kernel, look_up_variable, &f);
         attempt(&f, import_body, body.block, &body);
         directives_leave(f.directives);
+        declare_carry_flag(&f);
     }
     if (diag->errors > errors && !routine->error) { /* a pragma's */
         routine->has_failed = true;

@@ -94,7 +94,7 @@ static void import_unit(Importer *im, const Unit *unit) {
         PUSH(im->arena, kernels, kernel);
         finish_kernel(im, kernel);
     }
-    if (unit->is_cuda)
+    if (unit->is_cuda && !unit->skips_host_code)
         note_launches(im, unit, kernels);
     directives_finish(unit->directives);
 }

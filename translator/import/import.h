@@ -15,6 +15,7 @@ typedef struct {
     StringVector kernel_names; /* --kernel; empty for all */
     const char *prefix;        /* where cudac2c is installed: its headers are below it */
     bool is_fcuda;             /* preprocess as the `fcuda` command does */
+    bool skips_host_code;      /* it need not compile, if it uses a library that cudac2c lacks */
     /* With either of these the source is plain HLS C, or C++ unless its name ends in .c. */
     const char *top;  /* the function that gets ROLE_TOP */
     bool imports_all; /* each other external function gets ROLE_ENTRY */

@@ -28,6 +28,7 @@ typedef struct {
     Tree *tree;
     bool is_cuda; /* else CUDA's keywords are annotations, and any global is the device's */
     bool flushes_subnormals;
+    bool skips_host_code; /* which has errors, so its launches are not all known */
     Directives *directives;
     EntityVector functions; /* definitions outside functions, and every instantiation */
     EntityVector variables;
@@ -56,6 +57,7 @@ typedef struct Routine {
     bool fills_result;      /* its last parameter points to where the result is built */
     bool is_open;           /* being imported */
     bool has_failed;        /* its own body, whatever its callees did */
+    Expr *carry;            /* PTX's flag; but for a kernel, a parameter after all others has it */
     Problem problem;        /* of a library function, reported at its callers */
     const char *error;      /* the first that was reported */
     struct Routine *caller; /* while it is open */
@@ -71,6 +73,7 @@ typedef struct {
     CXIndex index;
     VECTOR(Unit *) units; /* the source, then its linked sources once they are needed */
     bool has_linked;
+    Unit *ptx; /* once it is needed */
     bool is_plain;                  /* HLS C, with nothing of CUDA */
     Map records, routines, statics; /* by Entity, and a static by its Var too */
     Map bases;                      /* the Fields that hold base classes */
@@ -156,12 +159,20 @@ void note_includes(Importer *im, const Unit *unit);
 
 /* messages.c */
 void report_clang_errors(const Importer *im, CXTranslationUnit unit);
+void report_skipped_host_code(const Importer *im, CXTranslationUnit unit);
+bool includes_absent_library(CXTranslationUnit unit);
+
+/* host_code.c */
+/* Whether every error is in code that only the host runs, in a file that includes a library that
+ * cudac2c lacks. */
+bool fails_only_on_host(CXTranslationUnit unit);
 
 /* typedefs.c */
 void note_typedefs(Importer *im, const Unit *unit);
 
 /* units.c */
 void index_unit(Importer *im, Unit *unit);
+const Unit *ptx_library(Importer *im); /* NULL if it does not parse */
 Unit *unit_of(const Importer *im, const Entity *entity);
 Entity *find_definition(Importer *im, Entity *entity); /* in any linked unit; else NULL */
 
@@ -242,6 +253,8 @@ void lower_loop(Frame *f, const Node *node);
 
 /* assembly.c */
 void lower_assembly(Frame *f, const Node *node);
+Expr *carry_flag(Frame *f);
+void declare_carry_flag(Frame *f); /* once the body is lowered */
 
 /* lifetimes.c */
 typedef struct {

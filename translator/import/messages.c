@@ -28,7 +28,7 @@ static bool calls_runtime_from_device(Arena *arena, CXDiagnostic diagnostic, con
 static const char *missing_header_remedy(const char *fact) {
     static const char *const REMEDIES[][2] = {
         {"'thrust/", "cudac2c does not support Thrust: write the kernels that it stands for"},
-        {"'cub/", "of CUB, cudac2c has only the reductions and scans of a block or a warp"},
+        {"'cub/", "of CUB, cudac2c has only what <cub/cub.cuh> declares"},
         {"'cuda/std/", "cudac2c does not support libcu++: use the C++ library's header"}};
     for (size_t i = 0; i < COUNT_OF(REMEDIES); i++)
         if (starts_with(fact, REMEDIES[i][0]))
@@ -68,6 +68,12 @@ static void report_error(const Importer *im, CXTranslationUnit unit, CXDiagnosti
         diag_note(diag, "launch the kernel from the host");
     if (im->options->is_fcuda && is_at_launch(unit, diagnostic))
         diag_note(diag, "fcuda takes a file of kernels with no launches; cudac2c takes both");
+    if (strstr(fact, "incomplete type"))
+        diag_note(diag, "define the type before this point; unlike nvcc, clang needs that even in "
+                        "a template that is instantiated later");
+    if (strstr(fact, "initialization is not supported for __shared__"))
+        diag_note(diag, "give it no initializer; in a macro or under -rdc, also make its default "
+                        "constructor empty");
     if (strstr(fact, "byte order mark"))
         diag_note(diag, "save the file as UTF-8");
     if (strstr(fact, "file not found"))
@@ -90,11 +96,26 @@ typedef struct {
     const Importer *im;
     CXTranslationUnit unit;
     StringVector named;
+    bool has_any;
 } StandIns;
 
 /* An absent library's header holds only a line `#warning "FACT: REMEDY"`. */
+static const char START[] = "#warning \"cudac2c does not support ";
+
+static void find_stand_in(CXFile file, CXSourceLocation *stack, unsigned depth, void *context) {
+    (void)stack;
+    StandIns *found = context;
+    const char *text = depth ? clang_getFileContents(found->unit, file, NULL) : NULL;
+    found->has_any |= text && strstr(text, START);
+}
+
+bool includes_absent_library(CXTranslationUnit unit) {
+    StandIns found = {.unit = unit};
+    clang_getInclusions(unit, find_stand_in, &found);
+    return found.has_any;
+}
+
 static void report_stand_in(CXFile file, CXSourceLocation *stack, unsigned depth, void *context) {
-    static const char START[] = "#warning \"cudac2c does not support ";
     StandIns *found = context;
     Arena *arena = found->im->arena;
     const char *text = depth ? clang_getFileContents(found->unit, file, NULL) : NULL;
@@ -110,7 +131,23 @@ static void report_stand_in(CXFile file, CXSourceLocation *stack, unsigned depth
     diag_warning(diag, file_location(arena, stack[0]),
                  "cudac2c does not support %s, so this header declares nothing", library);
     diag_note(diag, "%.*s", (int)strcspn(remedy, "\""), remedy);
-    diag_note(diag, "to translate the kernels, it is enough to remove the code that uses it");
+    diag_note(diag, "'cudac2c FILE.cu' still translates the kernels, if only host functions use it");
+}
+
+void report_skipped_host_code(const Importer *im, CXTranslationUnit unit) {
+    Diagnostics *diag = im->module->diag;
+    bool is_reported = false;
+    for (unsigned i = 0; i < clang_getNumDiagnostics(unit) && !is_reported; i++) {
+        CXDiagnostic diagnostic = clang_getDiagnostic(unit, i);
+        is_reported = clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error;
+        if (is_reported)
+            diag_warning(diag, file_location(im->arena, clang_getDiagnosticLocation(diagnostic)),
+                         "the host code does not compile, so its launches are not read: %s",
+                         take_string(im->arena, clang_getDiagnosticSpelling(diagnostic)));
+        clang_disposeDiagnostic(diagnostic);
+    }
+    diag_note(diag, "give the block's size with --block, and instantiate explicitly any kernel "
+                    "template that the output lacks");
 }
 
 void report_clang_errors(const Importer *im, CXTranslationUnit unit) {

@@ -34,8 +34,9 @@ static StringVector dialect_flags(const Importer *im, Dialect dialect) {
     PUSH(arena, flags, "-resource-dir=" CUDAC2C_CLANG_RESOURCES);
     add_flags(arena, &flags,
               im->is_plain && dialect == DIALECT_C ? "-x c -std=gnu11" : LANGUAGES[dialect]);
+    PUSH(arena, flags, im->options->skips_host_code ? "-ferror-limit=1000" : "-ferror-limit=50");
     add_flags(arena, &flags,
-              "-fsigned-char -ferror-limit=50 -Wno-register "
+              "-fsigned-char -Wno-register "
               "-Wno-c++11-narrowing -Wno-reserved-user-defined-literal");
     if (im->options->is_fcuda)
         add_flags(arena, &flags, "-D__FCUDA__ -D__MCUDA__ -D__DEVICE_EMULATION__");
@@ -109,13 +110,15 @@ static Unit *parse_as(Importer *im, const char *path, Dialect dialect) {
         return NULL;
     Unit *unit = NEW(im->arena, Unit);
     *unit = (Unit){.clang = clang, .is_cuda = dialect == DIALECT_CUDA};
-    if (!count_errors(clang))
+    unit->skips_host_code = unit->is_cuda && im->options->skips_host_code && count_errors(clang) &&
+                            fails_only_on_host(clang);
+    if (!count_errors(clang) || unit->skips_host_code)
         index_unit(im, unit);
     return unit;
 }
 
 static bool is_clean(const Unit *unit) {
-    return unit && !count_errors(unit->clang);
+    return unit && (unit->skips_host_code || !count_errors(unit->clang));
 }
 
 static void discard(Unit *unit) {
@@ -213,6 +216,8 @@ Unit *parse_unit(Importer *im, const char *path) {
         discard(unit);
         return NULL;
     }
+    if (unit->skips_host_code)
+        report_skipped_host_code(im, unit->clang);
     unit->directives = directives_scan(im->module, unit->clang, im->is_plain);
     unit->flushes_subnormals = has_text(im->options->flags, FLUSH_FLAG);
     im->module->lacks_device_marks |= !unit->is_cuda;

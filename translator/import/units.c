@@ -1,5 +1,6 @@
 /* Finds declarations in a translation unit, and across linked ones. */
 #include "translator/import/importer.h"
+#include "translator/ptx.h"
 
 typedef struct {
     Unit *unit;
@@ -61,6 +62,16 @@ static void parse_linked_sources(Importer *im) {
             note_includes(im, unit);
     }
     im->has_linked = true;
+}
+
+const Unit *ptx_library(Importer *im) {
+    const ImportOptions *own = im->options;
+    if (im->ptx)
+        return im->ptx;
+    im->options = &(ImportOptions){.prefix = own->prefix};
+    im->ptx = parse_unit(im, arena_printf(im->arena, "%s/%s", own->prefix, PTX_LIBRARY));
+    im->options = own;
+    return im->ptx;
 }
 
 Entity *find_definition(Importer *im, Entity *entity) {

@@ -2,6 +2,7 @@
 #include "translator/reference/unit.h"
 
 #include "translator/driver/process.h"
+#include "translator/ptx.h"
 
 #include <llvm-c/BitReader.h>
 #include <llvm-c/DebugInfo.h>
@@ -199,6 +200,27 @@ static bool link_sources(Unit *unit) {
     return true; /* the context owns the modules */
 }
 
+static bool has_inline_ptx(Unit *unit) {
+    for (LLVMValueRef at = LLVMGetFirstFunction(unit->module); at; at = LLVMGetNextFunction(at)) {
+        Values all = instructions_of(unit, at);
+        for (size_t i = 0; i < all.count; i++)
+            if (is_inline_ptx(all.at[i]))
+                return true;
+    }
+    return false;
+}
+
+static bool link_ptx_library(Unit *unit) {
+    const char *path = arena_printf(unit->arena, "%s/%s", unit->options->prefix, PTX_LIBRARY);
+    LLVMModuleRef library = compile_to_module(unit, (LinkedSource){path});
+    if (!library)
+        return false;
+    take_annotations(unit, library);
+    clear_flush_flag(unit, unit->module);
+    clear_flush_flag(unit, library);
+    return !LLVMLinkModules2(unit->module, library);
+}
+
 bool load_device_code(Unit *unit) {
     unit->module =
         compile_to_module(unit, (LinkedSource){unit->options->source, unit->options->flags});
@@ -206,5 +228,5 @@ bool load_device_code(Unit *unit) {
         return false;
     take_annotations(unit, unit->module);
     find_kernels(unit);
-    return link_sources(unit);
+    return link_sources(unit) && (!has_inline_ptx(unit) || link_ptx_library(unit));
 }

@@ -1,5 +1,6 @@
-/* Replaces the inline PTX that has a plain meaning here: moves, special registers, integer
- * arithmetic, fences and the block barrier. Any other stays, and is refused later. */
+/* Replaces inline PTX with calls of the device library's function for each instruction. A statement
+ * with any other instruction stays, and is refused later. */
+#include "translator/ptx.h"
 #include "translator/reference/unit.h"
 
 #include <ctype.h>
@@ -8,19 +9,10 @@
 
 typedef struct {
     Unit *unit;
-    Values registers; /* the Bits of $0, $1, ...: the outputs, then the inputs */
+    Values registers; /* the Bits of $0, $1, ...: the outputs, the inputs, then the program's own */
     size_t output_count;
-    StringVector words; /* of one instruction */
+    StringVector constraints;
 } Assembly;
-
-static StringVector split(Unit *unit, const char *text, size_t length, const char *separators) {
-    StringVector parts = {0};
-    char *rest = arena_strndup(unit->arena, text, length);
-    for (const char *part; (part = strsep(&rest, separators));)
-        if (*part)
-            PUSH(unit->arena, parts, part);
-    return parts;
-}
 
 static bool is_scalar(Unit *unit, LLVMTypeRef type) {
     LLVMTypeKind kind = LLVMGetTypeKind(type);
@@ -32,92 +24,67 @@ static bool is_scalar(Unit *unit, LLVMTypeRef type) {
 static bool bind_operands(Assembly *a, LLVMValueRef call) {
     size_t length;
     const char *text = LLVMGetInlineAsmConstraintString(LLVMGetCalledValue(call), &length);
-    StringVector constraints = split(a->unit, text, length, ",");
-    for (size_t i = 0; i < constraints.count && constraints.at[i][0] != '~'; i++) {
-        const char *constraint = constraints.at[i];
+    char *rest = arena_strndup(a->unit->arena, text, length);
+    for (const char *constraint; (constraint = strsep(&rest, ",")) && !strchr("~", *constraint);) {
         if (strchr(constraint, '*'))
             return false;
-        LLVMValueRef value = *constraint == '=' ? constant_bits(a->unit, 0)
-                                                : LLVMGetOperand(call, i - a->output_count);
+        LLVMValueRef value = *constraint == '='
+                                 ? constant_bits(a->unit, 0)
+                                 : LLVMGetOperand(call, a->registers.count - a->output_count);
         if (!is_scalar(a->unit, LLVMTypeOf(value)))
             return false;
         value = to_bits(a->unit, value);
         a->output_count += *constraint == '=';
         PUSH(a->unit->arena, a->registers, value);
+        PUSH(a->unit->arena, a->constraints, constraint);
         if (isdigit((unsigned char)*constraint))
             a->registers.at[strtoul(constraint, NULL, 10)] = value;
     }
     return true;
 }
 
-/* The number in an operand such as "$2", or SIZE_MAX. */
-static size_t register_number(const char *word) {
-    char *end;
-    size_t number = word[0] == '$' ? strtoul(word + 1, &end, 10) : SIZE_MAX;
-    return number != SIZE_MAX && end > word + 1 && !*end ? number : SIZE_MAX;
+static bool is_real(LLVMTypeRef type) {
+    return LLVMGetTypeKind(type) == LLVMFloatTypeKind ||
+           LLVMGetTypeKind(type) == LLVMDoubleTypeKind;
 }
 
-/* Gives its Bits, or NULL. */
-static LLVMValueRef read_operand(const Assembly *a, const char *word) {
-#define NAME(constant, name) name,
-    static const char *const SPECIAL[] = {SPECIAL_REGISTERS(NAME)};
-#undef NAME
-    if (register_number(word) < a->registers.count)
-        return a->registers.at[register_number(word)];
-    for (size_t i = 0; word[0] == '%' && i < COUNT_OF(SPECIAL); i++) {
-        LLVMValueRef which = constant_bits(a->unit, i);
-        if (strcmp(word + 1, SPECIAL[i]) == 0)
-            return call_runtime(a->unit, "cudac2c_reference_special", a->unit->bits, &which, 1);
-    }
-    char *end;
-    uint64_t number = strtoull(word, &end, 0);
-    return *end ? NULL : constant_bits(a->unit, number);
-}
-
-/* The low bits of these results do not depend on the operands' width or sign. */
-static LLVMValueRef compute(const Assembly *a, Values operands) {
-    static const struct {
-        const char *name;
-        LLVMOpcode opcode;
-    } OPERATIONS[] = {{"add.", LLVMAdd}, {"sub.", LLVMSub}, {"mul.lo.", LLVMMul},
-                      {"and.", LLVMAnd}, {"or.", LLVMOr},   {"xor.", LLVMXor}};
-    static const char *const TYPES[] = {"b32", "u32", "s32", "b64", "u64", "s64"};
-    const char *name = a->words.at[0];
-    if (starts_with(name, "mov.") && operands.count == 1)
-        return operands.at[0];
-    if (strcmp(name, "vabsdiff4.u32.u32.u32.add") == 0 && operands.count == 3)
-        return call_runtime(a->unit, "cudac2c_reference_byte_distances", a->unit->bits, operands.at,
-                            3);
-    for (size_t i = 0; i < COUNT_OF(OPERATIONS) && operands.count == 2; i++)
-        for (size_t t = 0; t < COUNT_OF(TYPES) && starts_with(name, OPERATIONS[i].name); t++)
-            if (strcmp(name + strlen(OPERATIONS[i].name), TYPES[t]) == 0)
-                return LLVMBuildBinOp(a->unit->builder, OPERATIONS[i].opcode, operands.at[0],
-                                      operands.at[1], "");
-    return NULL;
-}
-
-static const char *primitive_for(const StringVector *words) {
-    if (words->count == 2 && !strcmp(words->at[0], "bar.sync") && !strcmp(words->at[1], "0"))
-        return "__syncthreads";
-    if (starts_with(words->at[0], "membar."))
-        return "__threadfence";
-    return strcmp(words->at[0], "trap") == 0 ? "__trap" : NULL;
-}
-
-static bool map_instruction(Assembly *a) {
-    Unit *unit = a->unit;
-    const char *primitive = primitive_for(&a->words);
-    if (primitive)
-        return call_runtime(unit, primitive, LLVMVoidTypeInContext(unit->context), NULL, 0) != NULL;
-    size_t output = a->words.count > 1 ? register_number(a->words.at[1]) : SIZE_MAX;
-    Values operands = {0};
-    for (size_t i = 2; i < a->words.count; i++) {
-        LLVMValueRef operand = read_operand(a, a->words.at[i]);
-        if (!operand)
+static bool can_map(const Unit *unit, const PtxStep *step) {
+    if (!step->function)
+        return step->operands.at[0].kind != PTX_DECIMAL;
+    LLVMValueRef function = LLVMGetNamedFunction(unit->module, step->function);
+    if (!function || LLVMCountParams(function) != step->operands.count)
+        return false;
+    for (unsigned i = 0; i < step->operands.count; i++)
+        if (step->operands.at[i].kind == PTX_DECIMAL &&
+            !is_real(LLVMTypeOf(LLVMGetParam(function, i))))
             return false;
-        PUSH(unit->arena, operands, operand);
+    LLVMTypeRef result = LLVMGetReturnType(LLVMGlobalGetValueType(function));
+    return (LLVMGetTypeKind(result) == LLVMVoidTypeKind) == (step->result == PTX_NO_RESULT);
+}
+
+static LLVMValueRef read_operand(const Assembly *a, PtxOperand operand, LLVMTypeRef type) {
+    if (operand.kind == PTX_DECIMAL)
+        return LLVMConstReal(type, operand.decimal);
+    return from_bits(a->unit,
+                     operand.kind == PTX_BITS ? constant_bits(a->unit, operand.number)
+                                              : a->registers.at[operand.number],
+                     type);
+}
+
+static void map_step(const Assembly *a, const PtxStep *step) {
+    Unit *unit = a->unit;
+    if (!step->function) {
+        a->registers.at[step->result] = read_operand(a, step->operands.at[0], unit->bits);
+        return;
     }
-    return output < a->output_count && (a->registers.at[output] = compute(a, operands));
+    LLVMValueRef function = LLVMGetNamedFunction(unit->module, step->function);
+    LLVMValueRef *arguments = NEW_ARRAY(unit->arena, LLVMValueRef, step->operands.count + 1);
+    for (unsigned i = 0; i < step->operands.count; i++)
+        arguments[i] = read_operand(a, step->operands.at[i], LLVMTypeOf(LLVMGetParam(function, i)));
+    LLVMValueRef value = LLVMBuildCall2(unit->builder, LLVMGlobalGetValueType(function), function,
+                                        arguments, (unsigned)step->operands.count, "");
+    if (step->result != PTX_NO_RESULT)
+        a->registers.at[step->result] = to_bits(unit, value);
 }
 
 /* Several outputs are the members of a structure. */
@@ -133,20 +100,45 @@ static LLVMValueRef gather_outputs(const Assembly *a, LLVMTypeRef type) {
     return all;
 }
 
+/* Leaves the refusal a statement that starts with the instruction that is its cause. */
+static void keep_only(Unit *unit, LLVMValueRef call, const char *instruction) {
+    LLVMTypeRef type = LLVMFunctionType(LLVMVoidTypeInContext(unit->context), NULL, 0, false);
+    LLVMValueRef text = LLVMGetInlineAsm(type, instruction, strlen(instruction), "", 0, true, false,
+                                         LLVMInlineAsmDialectATT, false);
+    LLVMBuildCall2(unit->builder, type, text, NULL, 0, "");
+    replace_instruction(call, NULL);
+}
+
 static void map_statement(Unit *unit, LLVMValueRef call) {
     Assembly a = {unit};
-    if (!LLVMIsACallInst(call) || !LLVMIsAInlineAsm(LLVMGetCalledValue(call)) ||
-        !bind_operands(&a, call))
+    if (!is_inline_ptx(call) || !bind_operands(&a, call))
         return;
     size_t length;
     const char *text = LLVMGetInlineAsmAsmString(LLVMGetCalledValue(call), &length);
-    StringVector instructions = split(unit, text, length, ";");
-    for (size_t i = 0; i < instructions.count; i++) {
-        a.words = split(unit, instructions.at[i], strlen(instructions.at[i]), " \t\n,{}");
-        if (a.words.count && !map_instruction(&a))
-            return;
+    PtxProgram program = read_ptx(unit->arena, arena_strndup(unit->arena, text, length), '$',
+                                  a.constraints);
+    for (size_t i = 0; i < program.steps.count && !program.refused; i++)
+        if (!can_map(unit, &program.steps.at[i]))
+            program.refused = program.steps.at[i].instruction;
+    if (program.refused) {
+        keep_only(unit, call, program.refused);
+        return;
     }
+    while (a.registers.count < program.register_count)
+        PUSH(unit->arena, a.registers, constant_bits(unit, 0));
+    LLVMValueRef *carry = &a.registers.at[program.carry];
+    if (program.reads_carry)
+        *carry = call_runtime(unit, "cudac2c_reference_carry", unit->bits, NULL, 0);
+    for (size_t i = 0; i < program.steps.count; i++)
+        map_step(&a, &program.steps.at[i]);
+    if (program.writes_carry)
+        call_runtime(unit, "cudac2c_reference_set_carry", LLVMVoidTypeInContext(unit->context),
+                     carry, 1);
     replace_instruction(call, gather_outputs(&a, LLVMTypeOf(call)));
+}
+
+bool is_inline_ptx(LLVMValueRef instruction) {
+    return LLVMIsACallInst(instruction) && LLVMIsAInlineAsm(LLVMGetCalledValue(instruction));
 }
 
 void map_inline_ptx(Unit *unit) {

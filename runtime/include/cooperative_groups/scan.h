@@ -35,6 +35,33 @@ CUDAC2C_WRAPPER T inclusive_scan(const Group &group, T value, Operator combine =
     return value;
 }
 
+#define CUDAC2C_FOR_WIDE_TILES                                                                     \
+    template <unsigned Size, class Parent, class T, class Operator = plus<T>,                      \
+              CUDAC2C_IF((Size > 32), int) = 0>
+
+CUDAC2C_FOR_WIDE_TILES
+CUDAC2C_WRAPPER T inclusive_scan(const thread_block_tile<Size, Parent> &tile, T value,
+                                 Operator combine = Operator()) {
+    unsigned warp = tile.thread_rank() / 32;
+    value = inclusive_scan(tiled_partition<32>(tile), value, combine);
+    T earlier = tile.fold_warps(value, warp, combine);
+    return warp ? combine(earlier, value) : value;
+}
+
+CUDAC2C_FOR_WIDE_TILES
+CUDAC2C_WRAPPER T exclusive_scan(const thread_block_tile<Size, Parent> &tile, T value,
+                                 Operator combine = Operator()) {
+    auto lanes = tiled_partition<32>(tile);
+    unsigned warp = tile.thread_rank() / 32;
+    value = inclusive_scan(lanes, value, combine);
+    T in_warp = lanes.shfl_up(value, 1), earlier = tile.fold_warps(value, warp, combine);
+    if (lanes.thread_rank() == 0)
+        return warp ? earlier : T();
+    return warp ? combine(earlier, in_warp) : in_warp;
+}
+
+#undef CUDAC2C_FOR_WIDE_TILES
+
 template <class Group, class T, class Operator = plus<T>>
 CUDAC2C_WRAPPER T exclusive_scan(const Group &group, T value, Operator combine = Operator()) {
     T earlier = group.shfl_up(inclusive_scan(group, value, combine), 1);

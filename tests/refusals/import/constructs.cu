@@ -19,7 +19,7 @@ __device__ int twice(int x) {
 }
 
 __device__ int helper(int x) {
-    asm("prmt.b32 %0, %0, 0, 0x0123;" : "+r"(x)); // error: inline PTX is not supported
+    asm("ld.shared.u32 %0, [%0 + 4];" : "+r"(x)); // error: inline PTX is not supported
     return x;
 }
 

@@ -23,9 +23,11 @@
 #include "shuffle.h"
 #endif
 
+#include "extremes.h"
 #include "math_elementary.h"
 #include "math_special.h"
 #include "memory.h"
+#include "ordered_atomics.h"
 #include "packed.h"
 #include "surface.h"
 #include "texture.h"

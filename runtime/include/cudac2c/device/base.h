@@ -14,6 +14,7 @@
 #undef _GLIBCXX_INCLUDE_NEXT_C_HEADERS
 
 #include <assert.h>
+#include <ctype.h>
 #include <limits.h>
 #include <stddef.h>
 #include <stdio.h>

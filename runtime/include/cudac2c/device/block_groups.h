@@ -118,7 +118,7 @@ CUDAC2C_WRAPPER grid_group this_grid() {
     return grid_group();
 }
 
-/* Scratch space for tiles wider than a warp, which are refused where they are made. */
+/* Scratch space for tiles wider than a warp, which have their own here. */
 template <unsigned max_block_size = 1024>
 struct block_tile_memory {
     int unused;

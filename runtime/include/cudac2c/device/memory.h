@@ -10,6 +10,14 @@ template <class T>
 struct Given {
     typedef T Type;
 };
+
+/* Holds a __shared__ object, whose constructor never runs. */
+template <class T>
+union Unconstructed {
+    T value;
+    __host__ __device__ Unconstructed() {}
+    __host__ __device__ ~Unconstructed() {}
+};
 } // namespace cudac2c
 
 #define CUDAC2C_SCOPED_ATOMIC(name, scope)                                                         \

@@ -190,11 +190,6 @@ CUDAC2C_WRAPPER thread_block_tile<Size, Parent> tiled_partition(const Parent &pa
                                            (parent.size() + Size - 1) / Size);
 }
 
-template <unsigned Size, class Parent, CUDAC2C_IF((Size > 32), int) = 0>
-CUDAC2C_REFUSE("a tile of more than 32 threads",
-               "use tiles of 32, and join them through shared memory")
-__device__ thread_block_tile<Size, Parent> tiled_partition(const Parent &parent);
-
 /* Tiles whose size, a power of two up to 32, is known only when the kernel runs. */
 CUDAC2C_WRAPPER thread_group tiled_partition(const thread_group &parent, unsigned size) {
     unsigned lanes = parent.lanes ? parent.lanes : cudac2c::existing_lanes();

@@ -1,0 +1,86 @@
+"""The parts of CUDA C++ that clang or C lacks. Each program of tests/language checks itself."""
+
+import pytest
+
+from harness import assert_passed, assert_synthesizable, find_cases, succeeds
+
+CASES = find_cases("language", ("cpu", "hls"))
+KERNEL = "__device__ int triple(int);\n__global__ void NAME(int *p) { *p = triple(*p); }\n"
+
+
+@pytest.mark.parametrize(
+    ("case", "target"),
+    [pytest.param(c, target, id=f"{c.name}-{target}") for c in CASES for target in c.targets],
+)
+def test_verifies(cudac2c, case, target):
+    result = cudac2c("verify", case.path, "--target", target, "-O0", *case.flags)
+    assert result.returncode == 0 and "PASSED\n" in result.stdout, str(result)
+
+
+@pytest.mark.parametrize("case", [c for c in CASES if "hls" in c.targets], ids=lambda c: c.name)
+def test_is_synthesizable(cudac2c, case, tmp_path):
+    succeeds(cudac2c(case.path, "-o", "out.c", *case.flags))
+    assert_synthesizable(tmp_path / "out.c")
+
+
+def test_reference_skips_shared_constructors(cudac2c, tmp_path):
+    (tmp_path / "a.cu").write_text(
+        "struct P { int x; __device__ P() : x(1) {} };\n"
+        '__global__ void k() { __shared__ P p; p.x = 7; printf(p.x == 7 ? "PASSED" : "no"); }\n'
+        "int main() { k<<<1, 1>>>(); return cudaDeviceSynchronize(); }\n"
+    )
+    assert_passed(cudac2c("run", "a.cu", "--target", "reference"))
+
+
+def test_translates_several_linked_files(cudac2c, tmp_path):
+    (tmp_path / "a.cu").write_text(KERNEL.replace("NAME", "one"))
+    (tmp_path / "b.cu").write_text(KERNEL.replace("NAME", "two"))
+    (tmp_path / "c.cu").write_text("__device__ int triple(int x) { return 3 * x; }\n")
+    files = ("c.cu", "a.cu", "b.cu", "-rdc=true")
+
+    result = cudac2c(*files, "-o", "out.c")
+    assert result.returncode == 2 and "several files have kernels" in result.stderr, str(result)
+    succeeds(cudac2c(*files))
+    succeeds(cudac2c(*files, "--kernel", "two", "-o", "out.c"))
+
+    assert sorted(p.name for p in tmp_path.glob("*.c")) == ["a.c", "b.c", "out.c"]
+    assert "3 * x" in (tmp_path / "a.c").read_text()
+    assert "void two(" in (tmp_path / "out.h").read_text()
+
+
+@pytest.mark.parametrize(
+    ("code", "status"),
+    [
+        ("int main() { cudnnHandle_t h; cudnnCreate(&h); k<<<1, 1>>>(0); }", 0),
+        ("__global__ void other() { cudnnHandle_t h; }", 1),
+        ("const int size = CUDNN_DIM_MAX;", 1),
+    ],
+)
+def test_only_host_code_may_use_an_absent_library(cudac2c, tmp_path, code, status):
+    (tmp_path / "a.cu").write_text(
+        "#include <cudnn.h>\n#include <thrust/pair.h>\n#include <cub/util_type.cuh>\n"
+        f"__global__ void k(int *p) {{ *p = 5; }}\n{code}\n"
+    )
+    result = cudac2c("a.cu")
+    assert result.returncode == status and "a.cu:5:" in result.stderr, str(result)
+    assert (tmp_path / "a.c").exists() == (status == 0)
+
+
+@pytest.mark.parametrize(
+    ("code", "remedy"),
+    [
+        (
+            "struct S;\ntemplate <int> int f(S *s) { return s->x; }\nstruct S { int x; };",
+            "define the type before this point",
+        ),
+        (
+            "#ifdef __CUDA_ARCH__\n__host__ __device__\n#endif\nint f() { return 1; }\n"
+            "__global__ void k(int *p) { *p = f(); }",
+            "test __CUDACC__ instead",
+        ),
+    ],
+)
+def test_what_clang_cannot_take_has_a_remedy(cudac2c, tmp_path, code, remedy):
+    (tmp_path / "a.cu").write_text(code + "\nint main() {}\n")
+    result = cudac2c("run", "a.cu")
+    assert result.returncode == 1 and remedy in result.stderr, str(result)
