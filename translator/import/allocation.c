@@ -113,7 +113,12 @@ void lower_delete(Frame *f, const Node *node) {
     if (node->is_array && cookie_bytes(f, node, type)) {
         delete_array(f, node, pointer, type);
     } else {
-        destroy(f, deref_expr(&f->b, pointer), type);
+        const Record *record = record_for(f, type);
+        const Entity *destructor = record ? record->layout->destructor : NULL;
+        if (destructor && destructor->is_virtual)
+            destroy_virtually(f, pointer, destructor);
+        else
+            destroy(f, deref_expr(&f->b, pointer), type);
         release(f, node, pointer, size_expr(f, pointer->type->element->size));
     }
     redirect(f, outer);

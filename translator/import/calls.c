@@ -10,12 +10,8 @@ ExprVector one_expr(Frame *f, Expr *expr) {
     return vector;
 }
 
-_Noreturn void refuse_function_pointer(Frame *f) {
-    refuse(f,
-           f->im->is_plain ? "choose the function with a switch"
-                           : "pass the function as a template argument or a functor, or choose it "
-                             "with a switch",
-           "a function pointer is not supported in device code");
+Expr *referent(Frame *f, Expr *reference) {
+    return reference->type->kind == TYPE_POINTER ? deref_expr(&f->b, reference) : reference;
 }
 
 static void add_argument(Frame *f, const Node *node, ExprVector *earlier) {
@@ -85,7 +81,7 @@ Expr *call_function(Frame *f, Entity *function, ExprVector arguments, Use use, E
     Expr *value = finish_call(f, call_expr(&f->b, routine->function, passed), use);
     if (value && value->type->kind == TYPE_POINTER)
         value = cast_expr(&f->b, import_type(f, function->type), value);
-    return value && function->type->kind == SOURCE_REFERENCE ? deref_expr(&f->b, value) : value;
+    return value && function->type->kind == SOURCE_REFERENCE ? referent(f, value) : value;
 }
 
 static void check_callable(Frame *f, const Entity *function) {
@@ -97,9 +93,6 @@ static void check_callable(Frame *f, const Entity *function) {
     }
     if (function->is_kernel)
         refuse(f, "launch the kernel from the host", "device-side launch is not supported");
-    if (function->is_virtual)
-        refuse(f, "pass the derived class as a template argument, or switch on a tag",
-               "a call of the virtual function '%s' is not supported", function->name);
 }
 
 /* A function of the user's may have a primitive's name, in a namespace or in a linked file. */
@@ -117,9 +110,11 @@ Expr *lower_call(Frame *f, const Node *node, Use use, Expr *target) {
     if (!function) {
         if (operand(node, 0)->kind == NODE_UNSUPPORTED)
             lower(f, operand(node, 0), USE_VALUE);
-        refuse_function_pointer(f);
+        return lower_indirect_call(f, node, use, target);
     }
     check_callable(f, function);
+    if (node->is_dispatched)
+        return call_virtual(f, function, lower_arguments(f, node, 0, (ExprVector){0}), use, target);
     Expr *constant = folded_call(f, node);
     if (constant)
         return constant;

@@ -24,6 +24,8 @@ Expr *first_element(Frame *f, Expr *array) {
 /* Each axis of a built-in variable stands alone, but (&blockDim.x)[i] needs them side by side. */
 Expr *lower_address(Frame *f, const Node *glvalue) {
     Expr *place = lower(f, glvalue, USE_PLACE);
+    if (glvalue->type->kind == SOURCE_FUNCTION)
+        return place;
     if (place->kind == EXPR_VAR && place->var->storage == STORAGE_BUILTIN &&
         glvalue->kind == NODE_PART && operand(glvalue, 0)->kind == NODE_VARIABLE) {
         const Node *vector = operand(glvalue, 0);
@@ -54,9 +56,7 @@ static Expr *lower_subscript(Frame *f, const Node *node) {
 
 static Expr *lower_dereference(Frame *f, const Node *node, Use use) {
     const SourceType *type = node->type;
-    if (type->kind == SOURCE_FUNCTION)
-        refuse_function_pointer(f);
-    if (use == USE_EFFECTS)
+    if (use == USE_EFFECTS || type->kind == SOURCE_FUNCTION)
         return lower(f, operand(node, 0), use);
     /* An object of a type that cannot be used may still be bound to a reference. */
     if (use == USE_VALUE)
@@ -105,6 +105,8 @@ static Expr *subobject_at(Frame *f, Expr *place, uint64_t offset, Type *type) {
 static Expr *lower_offset(Frame *f, const Node *node) {
     Type *type = import_type(f, node->type);
     Expr *whole = lower(f, operand(node, 0), USE_PLACE);
+    if (operand(node, 0)->kind == NODE_FUNCTION)
+        return cast_expr(&f->b, type, whole);
     Type *wanted = type->kind == TYPE_POINTER ? type->element : whole->type;
     return cast_expr(&f->b, type, address_of(f, subobject_at(f, whole, node->number, wanted)));
 }
@@ -221,9 +223,7 @@ Expr *lower_node(Frame *f, const Node *node, Use use) {
                : use == USE_PLACE ? variable_place(f, node->entity)
                                   : variable_value(f, node->entity);
     case NODE_FUNCTION:
-        if (use == USE_EFFECTS)
-            return NULL;
-        refuse_function_pointer(f);
+        return use == USE_EFFECTS ? NULL : function_number(f, node);
     case NODE_THIS:
         return use == USE_EFFECTS ? NULL : lower_this(f, node);
     case NODE_LOAD:
@@ -291,6 +291,8 @@ Expr *lower_node(Frame *f, const Node *node, Use use) {
 
 Expr *lower(Frame *f, const Node *node, Use use) {
     Location outer = enter_node(f, node->at);
+    if (use == USE_PLACE && node->type && node->type->kind == SOURCE_FUNCTION)
+        use = USE_VALUE;
     Expr *expr = needs_place(f, node) ? materialize(f, node, false) : lower_node(f, node, use);
     if (expr && node->is_glvalue && node->type->is_volatile)
         expr = volatile_expr(&f->b, expr);

@@ -27,7 +27,7 @@ static void import_parameter(Frame *f, const Entity *parameter, bool of_kernel) 
     var->spelling = of_kernel ? parameter_spelling(parameter) : NULL;
     Expr *place = add_parameter(f, var);
     bind_variable(f, parameter,
-                  is_indirect || type->kind == SOURCE_REFERENCE ? deref_expr(&f->b, place) : place);
+                  is_indirect || type->kind == SOURCE_REFERENCE ? referent(f, place) : place);
     leave_node(f, outer);
 }
 
@@ -38,7 +38,7 @@ static void bind_captures(Frame *f, Expr *object, const Record *closure) {
         const Subobject *capture = &closure->layout->parts.at[i];
         Expr *field = part_of(f, object, closure, i);
         if (capture->type->kind == (capture->captured ? SOURCE_REFERENCE : SOURCE_POINTER))
-            field = deref_expr(&f->b, field);
+            field = referent(f, field);
         if (capture->captured)
             bind_variable(f, capture->captured, field);
         else
@@ -93,14 +93,44 @@ void lower_return(Frame *f, const Node *node) {
     add_return(&f->b, unwind(f, 0, value, is_built ? f->result : NULL));
 }
 
+static bool initializes_member(Frame *f, const Node *initializer) {
+    const Node *target = operand(initializer, 0);
+    return target->kind == NODE_PART &&
+           !record_for(f, operand(target, 0)->type)->layout->parts.at[target->number].is_base;
+}
+
+/* An object is of its constructor's class once its bases are built. */
+static void initialize_parts(Frame *f, NodeVector initializers) {
+    size_t i = 0;
+    while (i < initializers.count && !initializes_member(f, initializers.at[i]))
+        lower_statement(f, initializers.at[i++]);
+    set_class_number(f, f->in.object, f->routine->definition->owner);
+    while (i < initializers.count)
+        lower_statement(f, initializers.at[i++]);
+}
+
+/* As in clang, a destructor that runs nothing leaves the object's class as it is. */
+static void begin_destructor(Frame *f, const Node *block) {
+    const Record *record = record_for(f, f->routine->definition->owner->type);
+    bool runs_code = block && block->operands.count > 0;
+    for (size_t i = 0; i < record->layout->parts.count; i++) {
+        const Subobject *part = &record->layout->parts.at[i];
+        const Record *member = part->is_base ? NULL : record_for(f, part->type);
+        runs_code |= member && member->layout->destructor;
+    }
+    if (runs_code)
+        set_class_number(f, f->in.object, record->entity);
+    destroy_parts_later(f, f->in.object, record);
+}
+
 static void import_body(Frame *f, const Node *block, void *context) {
     const FunctionBody *body = context;
     const Entity *definition = f->routine->definition;
     Extent scope = open_scope(f, block);
-    for (size_t i = 0; i < body->initializers.count; i++)
-        lower_statement(f, body->initializers.at[i]);
+    if (definition->kind == ENTITY_CONSTRUCTOR)
+        initialize_parts(f, body->initializers);
     if (definition->kind == ENTITY_DESTRUCTOR)
-        destroy_parts_later(f, f->in.object, record_for(f, definition->owner->type));
+        begin_destructor(f, block);
     lower_body(f, block, f->b.list);
     close_scope(f, scope);
 }

@@ -65,6 +65,7 @@ typedef struct Routine {
 } Routine;
 
 typedef VECTOR(Routine *) RoutineVector;
+typedef struct Targets Targets;
 
 typedef struct {
     Module *module;
@@ -73,7 +74,8 @@ typedef struct {
     CXIndex index;
     VECTOR(Unit *) units; /* the source, then its linked sources once they are needed */
     bool has_linked;
-    Unit *ptx; /* once it is needed */
+    Unit *ptx;        /* once it is needed */
+    Targets *targets; /* of indirect calls, likewise */
     bool is_plain;                  /* HLS C, with nothing of CUDA */
     Map records, routines, statics; /* by Entity, and a static by its Var too */
     Map bases;                      /* the Fields that hold base classes */
@@ -172,6 +174,7 @@ void note_typedefs(Importer *im, const Unit *unit);
 
 /* units.c */
 void index_unit(Importer *im, Unit *unit);
+void parse_linked_sources(Importer *im);
 const Unit *ptx_library(Importer *im); /* NULL if it does not parse */
 Unit *unit_of(const Importer *im, const Entity *entity);
 Entity *find_definition(Importer *im, Entity *entity); /* in any linked unit; else NULL */
@@ -317,7 +320,14 @@ ExprVector lower_arguments(Frame *f, const Node *node, size_t first, ExprVector 
 Expr *call_function(Frame *f, Entity *function, ExprVector arguments, Use use, Expr *target);
 Expr *finish_call(Frame *f, Expr *call, Use use);
 ExprVector one_expr(Frame *f, Expr *expr);
-_Noreturn void refuse_function_pointer(Frame *f);
+Expr *referent(Frame *f, Expr *reference); /* a function is its number, as is a reference to it */
+
+/* dispatch.c */
+Expr *function_number(Frame *f, const Node *function);
+Expr *lower_indirect_call(Frame *f, const Node *call, Use use, Expr *target);
+Expr *call_virtual(Frame *f, const Entity *method, ExprVector arguments, Use use, Expr *target);
+void destroy_virtually(Frame *f, Expr *pointer, const Entity *destructor);
+void set_class_number(Frame *f, Expr *object, const Entity *entity); /* if it has virtual functions */
 
 /* builtins.c */
 Expr *lower_builtin(Frame *f, const Node *call, Use use);

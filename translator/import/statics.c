@@ -303,13 +303,13 @@ Expr *static_place(Frame *f, Entity *variable) {
                "the variable '%s' is declared but not defined", variable->name);
     bool is_reference = definition->type->kind == SOURCE_REFERENCE;
     if (is_reference && variable_constant(definition))
-        return deref_expr(&f->b, lower(f, variable_constant(definition), USE_VALUE));
+        return referent(f, lower(f, variable_constant(definition), USE_VALUE));
     const Static *entry = import_static(f->im, definition);
     if (!entry->place)
         refuse(f, entry->problem.remedy, "%s", entry->problem.fact);
     Expr *place = copy_expr(&f->b, entry->place);
     place->at = f->b.at;
-    return is_reference ? deref_expr(&f->b, place) : place;
+    return is_reference ? referent(f, place) : place;
 }
 
 /* One that cannot be imported is an error only where a kernel uses it. */

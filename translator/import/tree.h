@@ -74,7 +74,7 @@ struct Entity {
     StringVector annotations;
 
     /* Functions. */
-    bool takes_object, is_variadic, is_virtual;
+    bool takes_object, is_variadic, is_virtual, is_constexpr;
     bool is_heap_function; /* an operator new or delete that a program may replace */
     bool is_placement_new; /* the one that only returns its pointer */
 
@@ -106,7 +106,7 @@ typedef struct {
 typedef struct {
     uint64_t size, alignment;
     uint64_t data_size; /* without the tail padding that a derived class may use; 0 if empty */
-    bool is_union, is_dynamic, has_mutable;
+    bool is_union, is_dynamic, has_virtual_base, has_mutable;
     bool is_trivial_for_calls; /* an argument or a result may be copied as bytes */
     Entity *destructor;        /* NULL if there is nothing to run */
     VECTOR(Subobject) parts;   /* in the order of construction */
@@ -198,6 +198,7 @@ struct Node {
     StringVector constraints;
     bool may_be_null;      /* TO_BASE, TO_DERIVED; NEW */
     bool is_right_to_left; /* CALL: of an assignment operator */
+    bool is_dispatched;    /* CALL: the object's class chooses the overrider of `entity` */
     bool may_be_constant;  /* CALL: worth giving to node_constant */
     bool zeroes_first;     /* CONSTRUCT */
     bool is_inherited;     /* CONSTRUCT: its arguments are the current function's parameters */
@@ -226,7 +227,7 @@ CXCursor node_cursor(const Tree *tree, const Node *node);
 
 const char *source_type_spelling(const SourceType *type); /* without its own qualifiers */
 Location entity_location(const Entity *entity);
-const char *entity_symbol(const Entity *entity);
+const char *entity_symbol(const Entity *entity); /* of a class, its virtual table's */
 /* "<float, 256>", or "" if it is no specialization. */
 const char *entity_template_arguments(const Entity *entity);
 
@@ -245,6 +246,9 @@ Node *variable_constant(Entity *variable);
 Node *node_constant(Tree *tree, const Node *expression);
 
 const ClassLayout *class_layout(const Entity *entity); /* NULL if it is incomplete */
+EntityVector virtual_methods(const Entity *entity);    /* those that the class itself declares */
+Entity *final_overrider(const Entity *method, const Entity *derived); /* NULL if it is pure */
+Entity *call_operator(const Entity *closure);
 
 #ifdef __cplusplus
 }

@@ -31,8 +31,8 @@ static Type *convert_type(Importer *im, const SourceType *type, Problem *problem
     switch (type->kind) {
     case SOURCE_SCALAR:
         return type_scalar(types, type->scalar);
-    case SOURCE_FUNCTION:
-        return opaque;
+    case SOURCE_FUNCTION: /* see dispatch.c */
+        return type_scalar(types, SCALAR_U64);
     case SOURCE_POINTER:
     case SOURCE_REFERENCE:
         if (type->element->kind == SOURCE_CLASS) {
@@ -41,7 +41,7 @@ static Type *convert_type(Importer *im, const SourceType *type, Problem *problem
             return record->layout ? type_pointer(types, record->type) : opaque;
         }
         return type->element->kind == SOURCE_FUNCTION
-                   ? opaque
+                   ? convert_type(im, type->element, problem)
                    : type_pointer(types, convert_type(im, type->element, problem));
     case SOURCE_ARRAY:
         return type_array(types, convert_type(im, type->element, problem), type->length);
@@ -201,13 +201,27 @@ static void make_record_type(Importer *im, Record *record) {
     record->type->header_spelling = header_spelling(im->arena, record);
 }
 
+static bool is_dynamic_base(const ClassLayout *layout, size_t number) {
+    return number < layout->parts.count && layout->parts.at[number].is_base &&
+           class_layout(layout->parts.at[number].type->entity)->is_dynamic;
+}
+
+static bool has_later_dynamic_base(const ClassLayout *layout) {
+    for (size_t i = 1; layout->is_dynamic && i < layout->parts.count; i++)
+        if (is_dynamic_base(layout, i))
+            return true;
+    return false;
+}
+
 static Problem problem_of(Importer *im, const Record *record) {
     Problem problem = {0};
     if (!record->layout)
         problem = (Problem){"is an incomplete type", "define it before its use"};
-    else if (record->layout->is_dynamic)
-        problem = (Problem){"has virtual functions or bases, which are not supported",
-                            "pass the derived class as a template argument, or switch on a tag"};
+    else if (record->layout->has_virtual_base)
+        problem = (Problem){"has a virtual base, which is not supported", "make it a plain base"};
+    else if (has_later_dynamic_base(record->layout))
+        problem = (Problem){"has virtual functions in a base after its first, which is not supported",
+                            "derive from one class with virtual functions, and name it first"};
     else if (im->record_depth == MAX_NESTING)
         problem = (Problem){"is nested too deeply in other types", "use fewer levels of structs"};
     else if (!record->layout->size)
@@ -239,6 +253,9 @@ static void lay_out(Importer *im, Record *record) {
         return;
     record->parts = NEW_ARRAY(im->arena, Part, record->layout->parts.count + 1);
     Fields fields = {im, record->type};
+    if (record->layout->is_dynamic && !is_dynamic_base(record->layout, 0))
+        add_field(&fields, (Field){"class_number", type_scalar(&im->module->types, SCALAR_U64)},
+                  false);
     im->record_depth++;
     for (size_t i = 0; i < record->layout->parts.count; i++)
         add_part(&fields, record, i);

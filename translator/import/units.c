@@ -50,7 +50,7 @@ Unit *unit_of(const Importer *im, const Entity *entity) {
     return im->units.at[i];
 }
 
-static void parse_linked_sources(Importer *im) {
+void parse_linked_sources(Importer *im) {
     const ImportOptions *own = im->options;
     for (size_t i = 0; i < own->linked_sources.count && !im->has_linked; i++) {
         ImportOptions other = *own;

@@ -110,10 +110,6 @@ static Expr *declare_object(Frame *f, const Entity *variable, const SourceType *
     return place;
 }
 
-static bool names_function(const Node *constant) {
-    return constant && constant->kind == NODE_OFFSET && operand(constant, 0)->kind == NODE_FUNCTION;
-}
-
 static void define_local(Frame *f, Entity *variable, const Node *initializer) {
     const SourceType *type = variable->type;
     bool is_reference = type->kind == SOURCE_REFERENCE;
@@ -129,19 +125,14 @@ static void define_local(Frame *f, Entity *variable, const Node *initializer) {
     close_initializer(f, expression);
     note_statement_end(f);
     if (is_reference)
-        bind_variable(f, variable, deref_expr(&f->b, place));
+        bind_variable(f, variable, referent(f, place));
     else
         destroy_later(f, place, type, false);
 }
 
 void declare_variable(Frame *f, const Node *declaration) {
     Entity *variable = declaration->entity;
-    const SourceType *type = variable->type;
     if (variable->is_static || variable->is_shared)
-        return;
-    /* Each call through it is direct. */
-    if (type->element && type->element->kind == SOURCE_FUNCTION &&
-        names_function(variable_constant(variable)))
         return;
     bind_variable(f, variable, NEW(f->arena, Expr));
     Expr *table = as_table(f, variable, operand(declaration, 0));

@@ -53,7 +53,7 @@ static LLVMTargetMachineRef create_host_machine(Unit *unit) {
     return machine;
 }
 
-static bool is_kernel(const Unit *unit, LLVMValueRef function) {
+bool is_kernel(const Unit *unit, LLVMValueRef function) {
     for (size_t i = 0; i < unit->kernels.count; i++)
         if (unit->kernels.at[i].function == function)
             return true;
@@ -107,6 +107,7 @@ static bool build_object(Unit *unit, LLVMTargetMachineRef machine) {
     adopt_gpu_library(unit);
     adopt_gpu_arithmetic(unit);
     map_inline_ptx(unit);
+    number_code_addresses(unit);
     insert_lock_steps(unit);
     if (unit->options->checks_accesses) {
         keep_block_fences(unit);

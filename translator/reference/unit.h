@@ -53,6 +53,8 @@ typedef struct {
     StringVector refused_calls; /* pairs: a function's symbol, then "FEATURE|REMEDY" */
     LLVMValueRef initialize;    /* completes the variables whose initial values hold addresses */
     LLVMValueRef prepare;       /* likewise the constants, at each launch */
+    Values numbered_functions;  /* those whose address is taken */
+    Values numbered_tables;     /* pairs: an address in a virtual table, then its number */
 } Unit;
 
 /* The steps, in order. Each file says what its step does. */
@@ -60,6 +62,7 @@ bool load_device_code(Unit *unit);
 void adopt_gpu_library(Unit *unit);
 void adopt_gpu_arithmetic(Unit *unit);
 void map_inline_ptx(Unit *unit);
+void number_code_addresses(Unit *unit);
 void insert_lock_steps(Unit *unit);
 void keep_block_fences(Unit *unit);
 void open_choices(Unit *unit);
@@ -111,6 +114,7 @@ void for_each_instruction(Unit *unit, void (*visit)(Unit *unit, LLVMValueRef ins
 LLVMValueRef called_value(LLVMValueRef instruction);
 /* The name of the double version of the C function or LLVM intrinsic that is called; else "". */
 const char *math_stem(Unit *unit, LLVMValueRef instruction);
+bool is_kernel(const Unit *unit, LLVMValueRef function);
 bool is_inline_ptx(LLVMValueRef instruction);
 /* Whether `instruction` calls a body-less function of this plain name. */
 bool calls_primitive(Unit *unit, LLVMValueRef instruction, const char *name);

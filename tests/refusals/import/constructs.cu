@@ -14,10 +14,6 @@ struct Ticket {
 __device__ int missing(int);
 extern __device__ int elsewhere;
 
-__device__ int twice(int x) {
-    return 2 * x;
-}
-
 __device__ int helper(int x) {
     asm("ld.shared.u32 %0, [%0 + 4];" : "+r"(x)); // error: inline PTX is not supported
     return x;
@@ -25,8 +21,7 @@ __device__ int helper(int x) {
 
 __global__ void first(int *out, Shape *shape, int (*callback)(int)) {
     out[0] = shape->area();         // error: virtual
-    out[1] = callback(1);           // error: a function pointer is not supported
-    int (*chosen)(int) = twice;     // error: a function pointer is not supported
+    out[1] = callback(1);           // error: this function pointer has no target
     if (missing(2))                 // error: the function 'missing' is declared but not defined
         out[2] = elsewhere;         // error: the variable 'elsewhere' is declared but not defined
     __int128 wide = out[3];         // error: the type '__int128' is not supported

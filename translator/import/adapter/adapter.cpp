@@ -132,3 +132,23 @@ Node *node_constant(Tree *tree, const Node *expression) {
 const ClassLayout *class_layout(const Entity *entity) {
     return entity->tree->layout(declaration_of<clang::RecordDecl>(entity));
 }
+
+EntityVector virtual_methods(const Entity *entity) {
+    EntityVector methods = {};
+    for (const auto *method : declaration_of<clang::CXXRecordDecl>(entity)->methods())
+        if (method->isVirtual())
+            entity->tree->push(methods, entity->tree->entity(method));
+    return methods;
+}
+
+Entity *final_overrider(const Entity *method, const Entity *derived) {
+    const auto *found = declaration_of<clang::CXXMethodDecl>(method)->getCorrespondingMethodInClass(
+        declaration_of<clang::CXXRecordDecl>(derived));
+    return found && !found->getCanonicalDecl()->isPureVirtual() ? derived->tree->entity(found)
+                                                                : nullptr;
+}
+
+Entity *call_operator(const Entity *closure) {
+    return closure->tree->entity(
+        declaration_of<clang::CXXRecordDecl>(closure)->getLambdaCallOperator());
+}

@@ -56,6 +56,8 @@ inline Node *Reader::constant_address(const APValue &value, QualType type) {
 }
 
 inline Node *Reader::constant_object(const APValue &value, QualType type) {
+    if (type->getAsCXXRecordDecl() && type->getAsCXXRecordDecl()->isDynamicClass())
+        return unsupported(nullptr, "a constant object with virtual functions");
     Node *made = make_node(NODE_LIST, type);
     if (value.isArray()) {
         QualType element = context.getAsArrayType(type)->getElementType();
@@ -92,6 +94,7 @@ inline Node *Reader::constant(const APValue &value, QualType type) {
             value.hasValue() ? unsupported(nullptr, "this constant") : make_node(NODE_ZERO, type);
         made->type = this->type(type);
     }
+    made->type = made->type ? made->type : this->type(type);
     made->is_constant = true;
     return made;
 }

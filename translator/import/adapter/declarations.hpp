@@ -133,6 +133,7 @@ inline void Reader::describe(Entity *made, const FunctionDecl *function) {
     made->is_defined = function->getBody() != nullptr;
     made->takes_object = method && method->isImplicitObjectMemberFunction();
     made->is_virtual = method && method->isVirtual();
+    made->is_constexpr = function->isConstexpr();
     made->is_variadic = function->isVariadic();
     made->is_heap_function = function->isReplaceableGlobalAllocationFunction();
     made->is_placement_new = function->getOverloadedOperator() != OO_None &&
@@ -201,6 +202,12 @@ inline Entity *Reader::entity(const Decl *declaration) {
 }
 
 inline const char *Reader::symbol(const NamedDecl *declaration) {
+    if (const auto *record = dyn_cast<CXXRecordDecl>(declaration)) {
+        std::string table;
+        llvm::raw_string_ostream out(table);
+        std::unique_ptr<MangleContext>(context.createMangleContext())->mangleCXXVTable(record, out);
+        return text(table);
+    }
     CXString mangled =
         clang_Cursor_getMangling({CXCursor_UnexposedDecl, 0, {declaration, nullptr, unit}});
     const char *copy = text(clang_getCString(mangled));
@@ -244,6 +251,7 @@ inline const ClassLayout *Reader::layout(const RecordDecl *record) {
     llvm::DenseMap<const ValueDecl *, FieldDecl *> captures;
     if (cxx) {
         made->is_dynamic = cxx->isDynamicClass();
+        made->has_virtual_base = cxx->getNumVBases() > 0;
         made->has_mutable = cxx->hasMutableFields();
         /* The members of an anonymous union are ended by the class around it, if at all. */
         if (!cxx->hasTrivialDestructor() && cxx->getDestructor() &&
