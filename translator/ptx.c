@@ -215,8 +215,8 @@ static void read_access(Reader *r) {
     take(r, "global nc ca cs lu wb wt weak cta gpu sys v2 v4");
     bool is_volatile = take(r, "volatile relaxed acquire release acq_rel cg cv");
     r->parts.at[0] = is_atomic ? "atom" : has_result ? "ld" : "st";
-    const char *name =
-        arena_printf(r->arena, "%s%s", is_volatile && !is_atomic ? "volatile_" : "", function_of(r));
+    const char *name = arena_printf(r->arena, "%s%s", is_volatile && !is_atomic ? "volatile_" : "",
+                                    function_of(r));
     const char *address = r->words.at[has_result];
     if (*address != '[' || !strchr(address, ']') || (!is_atomic && r->words.count != 2)) {
         give_up(r);

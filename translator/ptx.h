@@ -1,5 +1,5 @@
-/* Inline PTX as straight-line calls of the functions in cudac2c/device/ptx.h, which has one for each
- * instruction. Predication, vectors, the carry flag and special registers become calls too. */
+/* Inline PTX as straight-line calls of the functions in cudac2c/device/ptx.h, which has one for
+ * each instruction. Predication, vectors, the carry flag and special registers become calls too. */
 #ifndef TRANSLATOR_PTX_H
 #define TRANSLATOR_PTX_H
 

@@ -51,8 +51,9 @@ __host__ CUDAC2C_FUNCTION __half_raw __nv_cvt_fp8_to_halfraw(__nv_fp8_storage_t 
 }
 
 /* The exponent of the magnitude, rounded towards zero or up. */
-__host__ CUDAC2C_FUNCTION __nv_fp8_storage_t
-__nv_cvt_float_to_e8m0(float x, __nv_saturation_t saturation, cudaRoundMode rounding) {
+__host__ CUDAC2C_FUNCTION __nv_fp8_storage_t __nv_cvt_float_to_e8m0(float x,
+                                                                    __nv_saturation_t saturation,
+                                                                    cudaRoundMode rounding) {
     unsigned magnitude = __cudac2c_bitcast<unsigned>(x) & 0x7fffffffu, exponent = magnitude >> 23;
     if (magnitude > 0x7f800000u)
         return 0xff;

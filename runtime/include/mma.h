@@ -203,8 +203,9 @@ CUDAC2C_WRAPPER void mma_sync(fragment<accumulator, m, n, k, D> &d,
         typename Element::Wide products = 0;
         for (int i = 0; i < k; i++)
             products += rows[row * k + i] * columns[column * k + i];
-        cudac2c::finish_sum(d.x[CUDAC2C_PLACE], cudac2c::MatrixElement<C>::widen(c.x[CUDAC2C_PLACE]),
-                            products, saturates);
+        cudac2c::finish_sum(d.x[CUDAC2C_PLACE],
+                            cudac2c::MatrixElement<C>::widen(c.x[CUDAC2C_PLACE]), products,
+                            saturates);
     }
 }
 

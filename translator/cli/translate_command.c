@@ -10,7 +10,8 @@
 
 enum { SOURCE_FILE, HEADER_FILE, DEPENDENCY_FILE, OUTPUT_FILES };
 
-static const char *rule_for(const Options *options, const char *source, const char *output, StringVector read) {
+static const char *rule_for(const Options *options, const char *source, const char *output,
+                            StringVector read) {
     Arena *arena = options->build.arena;
     const char *target = options->dependencies.target;
     StringVector files = {0};
@@ -22,13 +23,13 @@ static const char *rule_for(const Options *options, const char *source, const ch
                      options->dependencies.has_phony_targets);
 }
 
-static Status name_outputs(const Options *options, const char *source, OutputFile *files, size_t count) {
+static Status name_outputs(const Options *options, const char *source, OutputFile *files,
+                           size_t count) {
     Arena *arena = options->build.arena;
     const char *output = options->output, *rules = options->dependencies.file;
     bool is_nocl = options->build.target == BUILD_SIMT; /* which is C++, and has no header */
     if (!output)
-        output =
-            with_extension(arena, base_name(source), is_nocl ? ".cpp" : ".c");
+        output = with_extension(arena, base_name(source), is_nocl ? ".cpp" : ".c");
     if (strpbrk(base_name(output), "\"\\\n") || strcmp(output, "-") == 0)
         return fail(STATUS_USAGE, "'%s' cannot name a C file and its header", output);
     bool is_discarded = strcmp(output, "/dev/null") == 0;
@@ -90,8 +91,7 @@ static Status translate_file(Options *options, ImportOptions import) {
     size_t count = options->dependencies.mode ? OUTPUT_FILES : DEPENDENCY_FILE;
     TRY_STEP(name_outputs(options, import.source, files, count));
 
-    TranslateOptions request = {.import = import,
-                                .passes = build->passes};
+    TranslateOptions request = {.import = import, .passes = build->passes};
     request.passes.target = pass_target(build->target);
     Translation result;
     if (!translate_module(import_any_dialect(build, &request.import), 0, &request, &result))
@@ -155,17 +155,19 @@ static Status choose_files(Options *options, Imports *chosen) {
         PUSH(build->arena, *chosen, import);
         const char *output = with_extension(build->arena, base_name(source), ".c");
         if (!add_new_text(build->arena, &outputs, output))
-            return fail(STATUS_USAGE,
-                        "two outputs would be named '%s'\nnote: translate those files one at a time",
-                        output);
+            return fail(
+                STATUS_USAGE,
+                "two outputs would be named '%s'\nnote: translate those files one at a time",
+                output);
     }
     for (size_t i = 0; options->inputs.count > 1 && i < build->kernel_names.count; i++)
         if (!has_text(found, build->kernel_names.at[i]))
             return fail(STATUS_REFUSED, "no file has a kernel named '%s'",
                         build->kernel_names.at[i]);
     if (chosen->count > 1 && (options->output || options->dependencies.file))
-        return fail(STATUS_USAGE, "several files have kernels, so -o and -MF cannot name the output\n"
-                                  "note: leave them out, or choose one file's kernels with --kernel");
+        return fail(STATUS_USAGE,
+                    "several files have kernels, so -o and -MF cannot name the output\n"
+                    "note: leave them out, or choose one file's kernels with --kernel");
     return chosen->count ? STATUS_OK : fail(STATUS_REFUSED, "none of the files has a kernel");
 }
 

@@ -71,7 +71,7 @@ static MarkVector read_marks(Arena *arena, char *log, bool *is_fcuda) {
         if (strstr(line, " error: ")) {
             error = arena_strdup(arena, line);
             *is_fcuda = *is_fcuda || (read_location(arena_strdup(arena, line), &at) &&
-                                    mentions_fcuda(arena, at.file));
+                                      mentions_fcuda(arena, at.file));
         }
         Mark mark = {.keywords = missing_keywords(error, line)};
         bool is_shared = strstr(line, "error: initialization is not supported for __shared__");
@@ -132,8 +132,7 @@ static MarkVector find_marks(Build *build, const char *source, StringVector flag
     ADD_WORDS(&command, "-fsyntax-only", "-w", "-ferror-limit=0", "-fno-caret-diagnostics",
               "-fno-color-diagnostics");
     run_tool(&command);
-    return read_marks(build->arena, (char *)read_file(build->arena, command.log).bytes,
-                      is_fcuda);
+    return read_marks(build->arena, (char *)read_file(build->arena, command.log).bytes, is_fcuda);
 }
 
 StringVector mark_device_code(Build *build, const char *source) {

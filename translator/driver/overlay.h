@@ -18,8 +18,8 @@ const char *memory_file(Arena *arena, const char *text);
  * earlier overlay. */
 void add_overlay(Command *flags, CopyVector copies);
 
-/* Adds an overlay if `source`, or a header that it finds by the -I in `flags`, must be respelled for
- * clang or is in UTF-16. */
+/* Adds an overlay if `source`, or a header that it finds by the -I in `flags`, must be respelled
+ * for clang or is in UTF-16. */
 void add_source_overlay(Command *flags, const char *source);
 
 #endif

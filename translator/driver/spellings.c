@@ -112,8 +112,8 @@ static bool is_among(const char *at, const char *const *words) {
     return *words != NULL;
 }
 
-static const char *const QUALIFIERS[] = {"__host__",     "__device__",  "__global__",
-                                         "__shared__",   "__managed__", "__constant__",
+static const char *const QUALIFIERS[] = {"__host__",     "__device__",      "__global__",
+                                         "__shared__",   "__managed__",     "__constant__",
                                          "__noinline__", "__forceinline__", NULL};
 static const char *const SPECIFIERS[] = {"static", "extern",    "inline", "volatile",
                                          "const",  "constexpr", NULL};
@@ -244,7 +244,8 @@ const char *skip_shared_constructor(Arena *arena, const char *text, const char *
         return text;
     const char *first = names.at[0];
     const char *whole = arena_printf(
-        arena, "struct %s_fields { %s }; static __shared__ ::cudac2c::Unconstructed<%s_fields> %s_;",
+        arena,
+        "struct %s_fields { %s }; static __shared__ ::cudac2c::Unconstructed<%s_fields> %s_;",
         first, fields, first, first);
     for (size_t i = 0; i < names.count; i++)
         whole = arena_printf(arena, "%s static constexpr auto &%s = %s_.value.%s;", whole,

@@ -3,9 +3,9 @@
  *   p(x)   =>   if (p == NUMBER_OF_f) f(x); else g(x);
  *
  * A function's address is a number made from its symbol, and an object's table pointer is one made
- * from its class's. So every file, every target and the reference agree on them. The targets are the
- * functions whose address device code takes, and the overriders in the classes that it constructs.
- * A call of anything else is undefined, so the last target needs no test. */
+ * from its class's. So every file, every target and the reference agree on them. The targets are
+ * the functions whose address device code takes, and the overriders in the classes that it
+ * constructs. A call of anything else is undefined, so the last target needs no test. */
 #include "translator/code_number.h"
 #include "translator/import/importer.h"
 
@@ -144,8 +144,8 @@ static void add_choice(Frame *f, Choices *choices, Choice choice) {
 static Expr *call_target(Frame *f, Entity *function, ExprVector arguments, Use use, Expr *target) {
     const Builtin *builtin = function->is_defined ? NULL : builtin_named(function->name);
     if (builtin && builtin->op == BUILTIN_MATH && function->is_library)
-        return finish_call(f, builtin_expr(&f->b, builtin, import_type(f, function->type), arguments),
-                           use);
+        return finish_call(
+            f, builtin_expr(&f->b, builtin, import_type(f, function->type), arguments), use);
     if (!function->owner || !function->owner->is_closure || !same_text(function->name, "__invoke"))
         return call_function(f, function, arguments, use, target);
     Entity *lambda = call_operator(function->owner);
@@ -168,16 +168,18 @@ static Expr *call_one_of(Frame *f, Choices choices, Expr *number, ExprVector arg
     StmtList *outer = f->b.list;
     for (size_t i = 0; i < choices.count; i++) {
         Choice choice = choices.at[i];
-        Stmt *test = i + 1 < choices.count
-                         ? add_if(&f->b, binary_expr(&f->b, OP_EQ, number, number_of(f, choice.key)))
-                         : NULL;
+        Stmt *test =
+            i + 1 < choices.count
+                ? add_if(&f->b, binary_expr(&f->b, OP_EQ, number, number_of(f, choice.key)))
+                : NULL;
         if (test)
             redirect(f, &test->body);
         Expr *value = call_target(f, choice.function, arguments, use, target);
         if (result && type->kind == SOURCE_REFERENCE && result->type->kind == TYPE_POINTER)
             value = address_of(f, value);
         if (result)
-            store(f, result, type_is_scalar(value->type) ? cast_expr(&f->b, result->type, value) : value);
+            store(f, result,
+                  type_is_scalar(value->type) ? cast_expr(&f->b, result->type, value) : value);
         if (test)
             redirect(f, &test->branch.otherwise);
     }
@@ -245,8 +247,9 @@ static const Entity *find_base(const Entity *derived, const Entity *wanted) {
 static Entity *overrider_in(const Entity *derived, const Entity *base, const Entity *method) {
     EntityVector methods = virtual_methods(base);
     for (size_t i = 0; i < methods.count; i++)
-        if (methods.at[i] == method || (base != method->owner && same_text(entity_symbol(method),
-                                                                  entity_symbol(methods.at[i]))))
+        if (methods.at[i] == method ||
+            (base != method->owner &&
+             same_text(entity_symbol(method), entity_symbol(methods.at[i]))))
             return final_overrider(methods.at[i], derived);
     return NULL;
 }

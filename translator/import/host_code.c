@@ -11,10 +11,9 @@ typedef struct {
 
 static enum CXChildVisitResult find_device_mark(CXCursor cursor, CXCursor parent, void *found) {
     (void)parent;
-    *(bool *)found |= cursor.kind == CXCursor_CUDADeviceAttr ||
-                      cursor.kind == CXCursor_CUDAGlobalAttr ||
-                      cursor.kind == CXCursor_CUDASharedAttr ||
-                      cursor.kind == CXCursor_CUDAConstantAttr;
+    *(bool *)found |=
+        cursor.kind == CXCursor_CUDADeviceAttr || cursor.kind == CXCursor_CUDAGlobalAttr ||
+        cursor.kind == CXCursor_CUDASharedAttr || cursor.kind == CXCursor_CUDAConstantAttr;
     return CXChildVisit_Continue;
 }
 

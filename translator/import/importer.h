@@ -74,8 +74,8 @@ typedef struct {
     CXIndex index;
     VECTOR(Unit *) units; /* the source, then its linked sources once they are needed */
     bool has_linked;
-    Unit *ptx;        /* once it is needed */
-    Targets *targets; /* of indirect calls, likewise */
+    Unit *ptx;                      /* once it is needed */
+    Targets *targets;               /* of indirect calls, likewise */
     bool is_plain;                  /* HLS C, with nothing of CUDA */
     Map records, routines, statics; /* by Entity, and a static by its Var too */
     Map bases;                      /* the Fields that hold base classes */
@@ -327,7 +327,8 @@ Expr *function_number(Frame *f, const Node *function);
 Expr *lower_indirect_call(Frame *f, const Node *call, Use use, Expr *target);
 Expr *call_virtual(Frame *f, const Entity *method, ExprVector arguments, Use use, Expr *target);
 void destroy_virtually(Frame *f, Expr *pointer, const Entity *destructor);
-void set_class_number(Frame *f, Expr *object, const Entity *entity); /* if it has virtual functions */
+void set_class_number(Frame *f, Expr *object,
+                      const Entity *entity); /* if it has virtual functions */
 
 /* builtins.c */
 Expr *lower_builtin(Frame *f, const Node *call, Use use);

@@ -131,7 +131,8 @@ static void report_stand_in(CXFile file, CXSourceLocation *stack, unsigned depth
     diag_warning(diag, file_location(arena, stack[0]),
                  "cudac2c does not support %s, so this header declares nothing", library);
     diag_note(diag, "%.*s", (int)strcspn(remedy, "\""), remedy);
-    diag_note(diag, "'cudac2c FILE.cu' still translates the kernels, if only host functions use it");
+    diag_note(diag,
+              "'cudac2c FILE.cu' still translates the kernels, if only host functions use it");
 }
 
 void report_skipped_host_code(const Importer *im, CXTranslationUnit unit) {

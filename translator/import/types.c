@@ -220,8 +220,9 @@ static Problem problem_of(Importer *im, const Record *record) {
     else if (record->layout->has_virtual_base)
         problem = (Problem){"has a virtual base, which is not supported", "make it a plain base"};
     else if (has_later_dynamic_base(record->layout))
-        problem = (Problem){"has virtual functions in a base after its first, which is not supported",
-                            "derive from one class with virtual functions, and name it first"};
+        problem =
+            (Problem){"has virtual functions in a base after its first, which is not supported",
+                      "derive from one class with virtual functions, and name it first"};
     else if (im->record_depth == MAX_NESTING)
         problem = (Problem){"is nested too deeply in other types", "use fewer levels of structs"};
     else if (!record->layout->size)

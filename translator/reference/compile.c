@@ -53,7 +53,7 @@ static LLVMTargetMachineRef create_host_machine(Unit *unit) {
     return machine;
 }
 
-bool is_kernel(const Unit *unit, LLVMValueRef function) {
+bool is_device_kernel(const Unit *unit, LLVMValueRef function) {
     for (size_t i = 0; i < unit->kernels.count; i++)
         if (unit->kernels.at[i].function == function)
             return true;
@@ -76,7 +76,8 @@ static void retarget_function(Unit *unit, LLVMValueRef function) {
     LLVMSetFunctionCallConv(function, LLVMCCallConv);
     if (LLVMIsDeclaration(function))
         return;
-    LLVMSetLinkage(function, is_kernel(unit, function) ? LLVMExternalLinkage : LLVMInternalLinkage);
+    LLVMSetLinkage(function,
+                   is_device_kernel(unit, function) ? LLVMExternalLinkage : LLVMInternalLinkage);
     if (is_refused(unit, function))
         return;
     LLVMRemoveEnumAttributeAtIndex(function, itself, attribute_kind("optnone"));

@@ -1,5 +1,5 @@
-/* Gives function pointers and objects' table pointers the numbers that translated kernels give them,
- * so that memory can pass between the two. An indirect call looks its number up. */
+/* Gives function pointers and objects' table pointers the numbers that translated kernels give
+ * them, so that memory can pass between the two. An indirect call looks its number up. */
 #include "translator/code_number.h"
 #include "translator/reference/unit.h"
 
@@ -24,7 +24,7 @@ static void number_function(Unit *unit, LLVMValueRef function) {
             PUSH(unit->arena, calls, users.at[i]);
         is_taken |= !is_call;
     }
-    if (!is_taken || is_kernel(unit, function))
+    if (!is_taken || is_device_kernel(unit, function))
         return;
     LLVMReplaceAllUsesWith(function, number_for(unit, value_name(function), 0));
     for (size_t i = 0; i < calls.count; i++)
@@ -52,8 +52,8 @@ static void number_table(Unit *unit, LLVMValueRef store) {
     LLVMSetOperand(store, 0, tables->at[i + 1]);
 }
 
-static LLVMValueRef if_equal(Unit *unit, LLVMValueRef value, LLVMValueRef number,
-                             LLVMValueRef then, LLVMValueRef otherwise) {
+static LLVMValueRef if_equal(Unit *unit, LLVMValueRef value, LLVMValueRef number, LLVMValueRef then,
+                             LLVMValueRef otherwise) {
     LLVMValueRef test = LLVMBuildICmp(unit->builder, LLVMIntEQ, value, number, "");
     return LLVMBuildSelect(unit->builder, test, then, otherwise, "");
 }

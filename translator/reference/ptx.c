@@ -115,8 +115,8 @@ static void map_statement(Unit *unit, LLVMValueRef call) {
         return;
     size_t length;
     const char *text = LLVMGetInlineAsmAsmString(LLVMGetCalledValue(call), &length);
-    PtxProgram program = read_ptx(unit->arena, arena_strndup(unit->arena, text, length), '$',
-                                  a.constraints);
+    PtxProgram program =
+        read_ptx(unit->arena, arena_strndup(unit->arena, text, length), '$', a.constraints);
     for (size_t i = 0; i < program.steps.count && !program.refused; i++)
         if (!can_map(unit, &program.steps.at[i]))
             program.refused = program.steps.at[i].instruction;

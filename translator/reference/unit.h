@@ -114,7 +114,7 @@ void for_each_instruction(Unit *unit, void (*visit)(Unit *unit, LLVMValueRef ins
 LLVMValueRef called_value(LLVMValueRef instruction);
 /* The name of the double version of the C function or LLVM intrinsic that is called; else "". */
 const char *math_stem(Unit *unit, LLVMValueRef instruction);
-bool is_kernel(const Unit *unit, LLVMValueRef function);
+bool is_device_kernel(const Unit *unit, LLVMValueRef function);
 bool is_inline_ptx(LLVMValueRef instruction);
 /* Whether `instruction` calls a body-less function of this plain name. */
 bool calls_primitive(Unit *unit, LLVMValueRef instruction, const char *name);

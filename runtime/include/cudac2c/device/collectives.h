@@ -8,6 +8,15 @@
 
 #include "block_groups.h"
 
+namespace cudac2c {
+/* For an algorithm that is given no storage. */
+template <class Storage>
+CUDAC2C_WRAPPER Storage &private_storage() {
+    __shared__ Unconstructed<Storage> storage;
+    return storage.value;
+}
+} // namespace cudac2c
+
 namespace cub {
 
 #define CUDAC2C_FUNCTOR(Name, value)                                                               \
@@ -21,6 +30,19 @@ CUDAC2C_FUNCTOR(Sum, a + b)
 CUDAC2C_FUNCTOR(Max, b > a ? b : a)
 CUDAC2C_FUNCTOR(Min, b < a ? b : a)
 #undef CUDAC2C_FUNCTOR
+
+struct Equality {
+    template <class T>
+    CUDAC2C_ANYWHERE bool operator()(const T &a, const T &b) const {
+        return a == b;
+    }
+};
+struct Inequality {
+    template <class T>
+    CUDAC2C_ANYWHERE bool operator()(const T &a, const T &b) const {
+        return a != b;
+    }
+};
 
 /* These choose among ways to use a GPU, and change no result. */
 enum BlockReduceAlgorithm {
@@ -37,6 +59,7 @@ class BlockReduce {
     struct TempStorage {
         T items[X * Y * Z];
     };
+    CUDAC2C_WRAPPER BlockReduce() : storage(cudac2c::private_storage<TempStorage>()) {}
     CUDAC2C_WRAPPER BlockReduce(TempStorage &storage) : storage(storage) {}
 
     template <class Operator>
@@ -75,6 +98,7 @@ class BlockScan {
     struct TempStorage {
         T items[X * Y * Z];
     };
+    CUDAC2C_WRAPPER BlockScan() : storage(cudac2c::private_storage<TempStorage>()) {}
     CUDAC2C_WRAPPER BlockScan(TempStorage &storage) : storage(storage) {}
 
     template <class Operator>
@@ -125,6 +149,26 @@ class BlockScan {
         ExclusiveScan(in, out, initial, combine);
         aggregate = storage.items[X * Y * Z - 1];
     }
+    /* With a functor that is given the aggregate, and gives a prefix. The first warp calls it. */
+#define CUDAC2C_WITH_PREFIX                                                                        \
+    template <class In, class Out, class Operator, class Prefix,                                   \
+              class = decltype((T)(*(Prefix *)0)(T()))>
+    CUDAC2C_WITH_PREFIX
+    CUDAC2C_WRAPPER void InclusiveScan(In &&in, Out &out, Operator combine, Prefix &prefix) {
+        InclusiveScan(in, out, combine);
+        put_before(ask(prefix), out, combine);
+    }
+    CUDAC2C_WITH_PREFIX
+    CUDAC2C_WRAPPER void ExclusiveScan(In &&in, Out &out, Operator combine, Prefix &prefix) {
+        InclusiveScan(in, out, combine);
+        T first = ask(prefix);
+        shift_in(after_earlier_threads(first, combine), first, out, combine);
+    }
+#undef CUDAC2C_WITH_PREFIX
+    template <class In, class Out, class Prefix, class = decltype((T)(*(Prefix *)0)(T()))>
+    CUDAC2C_WRAPPER void ExclusiveSum(In &&in, Out &out, Prefix &prefix) {
+        ExclusiveScan(in, out, Sum(), prefix);
+    }
     template <class In, class Out, class... Aggregate>
     CUDAC2C_WRAPPER void InclusiveSum(In &&in, Out &out, Aggregate &...aggregate) {
         InclusiveScan(in, out, Sum(), aggregate...);
@@ -151,6 +195,38 @@ class BlockScan {
         if (rank > 0)
             initial = combine(initial, storage.items[rank - 1]);
         return initial;
+    }
+    /* The last slot, which no thread needs for its own prefix, carries the answer. */
+    template <class Prefix>
+    CUDAC2C_WRAPPER T ask(Prefix &prefix) {
+        T value = storage.items[X * Y * Z - 1];
+        __syncthreads();
+        if (cudac2c::rank_in_block() < 32)
+            value = prefix(value);
+        if (cudac2c::rank_in_block() == 0)
+            storage.items[X * Y * Z - 1] = value;
+        __syncthreads();
+        return storage.items[X * Y * Z - 1];
+    }
+    template <class Operator>
+    CUDAC2C_WRAPPER void put_before(T first, T &out, Operator combine) {
+        out = combine(first, out);
+    }
+    template <int COUNT, class Operator>
+    CUDAC2C_WRAPPER void put_before(T first, T (&out)[COUNT], Operator combine) {
+        for (int i = 0; i < COUNT; i++)
+            out[i] = combine(first, out[i]);
+    }
+    /* Makes an inclusive scan exclusive. */
+    template <class Operator>
+    CUDAC2C_WRAPPER void shift_in(T own, T, T &out, Operator) {
+        out = own;
+    }
+    template <int COUNT, class Operator>
+    CUDAC2C_WRAPPER void shift_in(T own, T first, T (&out)[COUNT], Operator combine) {
+        for (int i = COUNT - 1; i > 0; i--)
+            out[i] = combine(first, out[i - 1]);
+        out[0] = own;
     }
 
     TempStorage &storage;
@@ -190,6 +266,33 @@ class WarpReduce {
     }
     CUDAC2C_WRAPPER T Sum(T item, int valid = WIDTH) {
         return Reduce(item, cub::Sum(), valid);
+    }
+
+    /* The first lane of each segment gets its result. */
+    template <class Flag, class Operator>
+    CUDAC2C_WRAPPER T HeadSegmentedReduce(T item, Flag is_head, Operator combine) {
+        return Reduce(item, combine, segment_end(flags(is_head) >> 1));
+    }
+    template <class Flag, class Operator>
+    CUDAC2C_WRAPPER T TailSegmentedReduce(T item, Flag is_tail, Operator combine) {
+        return Reduce(item, combine, segment_end(flags(is_tail)));
+    }
+    template <class Flag>
+    CUDAC2C_WRAPPER T HeadSegmentedSum(T item, Flag is_head) {
+        return HeadSegmentedReduce(item, is_head, cub::Sum());
+    }
+    template <class Flag>
+    CUDAC2C_WRAPPER T TailSegmentedSum(T item, Flag is_tail) {
+        return TailSegmentedReduce(item, is_tail, cub::Sum());
+    }
+
+  private:
+    static CUDAC2C_WRAPPER unsigned flags(bool is_set) {
+        return __ballot_sync(cudac2c::lanes_of_group<WIDTH>(), is_set);
+    }
+    static CUDAC2C_WRAPPER int segment_end(unsigned tails) {
+        unsigned later = tails >> cudac2c::own_lane();
+        return later ? cudac2c::own_lane() % WIDTH + __ffs((int)later) : WIDTH;
     }
 };
 
@@ -249,6 +352,8 @@ CUDAC2C_LACKS(DeviceSelect)
 #undef CUDAC2C_LACKS
 
 } // namespace cub
+
+#include "arrangements.h"
 
 #include "../restore_macros.h"
 

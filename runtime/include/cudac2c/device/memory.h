@@ -12,12 +12,22 @@ struct Given {
 };
 
 /* Holds a __shared__ object, whose constructor never runs. */
-template <class T>
-union Unconstructed {
-    T value;
-    __host__ __device__ Unconstructed() {}
-    __host__ __device__ ~Unconstructed() {}
+template <class T, bool = __is_trivially_constructible(T)>
+struct Holder {
+    union Type {
+        T value;
+        __host__ __device__ Type() {}
+        __host__ __device__ ~Type() {}
+    };
 };
+template <class T>
+struct Holder<T, true> {
+    struct Type {
+        T value;
+    };
+};
+template <class T>
+using Unconstructed = typename Holder<T>::Type;
 } // namespace cudac2c
 
 #define CUDAC2C_SCOPED_ATOMIC(name, scope)                                                         \
