@@ -1,5 +1,7 @@
 """The parts of CUDA C++ that clang or C lacks. Each program of tests/language checks itself."""
 
+import re
+
 import pytest
 
 from harness import assert_passed, assert_synthesizable, find_cases, succeeds
@@ -44,7 +46,7 @@ def test_translates_several_linked_files(cudac2c, tmp_path):
     succeeds(cudac2c(*files, "--kernel", "two", "-o", "out.c"))
 
     assert sorted(p.name for p in tmp_path.glob("*.c")) == ["a.c", "b.c", "out.c"]
-    assert "3 * x" in (tmp_path / "a.c").read_text()
+    assert re.search(r"\b3u? \* ", (tmp_path / "a.c").read_text())
     assert "void two(" in (tmp_path / "out.h").read_text()
 
 

@@ -178,6 +178,8 @@ static void read_move(Reader *r) {
         return;
     }
     PtxOperand whole = read_operand(r, from.at[0]);
+    if (whole.kind == PTX_BITS && width && width < 64)
+        whole.number &= (UINT64_C(1) << width) - 1;
     if (whole.kind == PTX_DECIMAL)
         whole = COMPUTE(r, function_of(r), whole);
     for (size_t i = 1; i < from.count; i++)

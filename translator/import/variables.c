@@ -101,8 +101,11 @@ static Expr *declare_object(Frame *f, const Entity *variable, const SourceType *
                     !needs_place(f, initializer) &&
                     !holds_entity(initializer, NODE_VARIABLE, variable);
     Expr *value = is_value ? initial_value(f, var->type, initializer) : NULL;
+    /* A virtual call has arms for other classes, which name this one's padding. */
+    const Record *record = record_for(f, type);
+    bool is_cleared = !value && record && record->layout->is_dynamic;
     if (!is_result)
-        declare_with(f, var, value);
+        declare_with(f, var, is_cleared ? zero_expr(&f->b, var->type) : value);
     if (initializer && !is_value)
         initialize(f, place, initializer);
     if (value && value->kind == EXPR_INT && type->is_const)
