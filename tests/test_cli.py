@@ -72,7 +72,7 @@ def test_information(cudac2c):
         ("k.cu --shared-bytes -1", "--shared-bytes takes"),
         ("k.cu --dump-after nothing", "one of import"),
         ("k.cu -std=c++7", "-std takes"),
-        ("k.cu mishaps.cu", "one file"),
+        ("k.cu mishaps.cu -o out.c", "several files have kernels"),
         ("k.cu -o ./k.cu", "also an input"),
         ("k.cu -o out.h", "two outputs"),
         ("frobnicate k.cu", "no command 'frobnicate'"),

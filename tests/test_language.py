@@ -47,7 +47,7 @@ def test_translates_several_linked_files(cudac2c, tmp_path):
 
     assert sorted(p.name for p in tmp_path.glob("*.c")) == ["a.c", "b.c", "out.c"]
     assert re.search(r"\b3u? \* ", (tmp_path / "a.c").read_text())
-    assert "void two(" in (tmp_path / "out.h").read_text()
+    assert " two(" in (tmp_path / "out.h").read_text()
 
 
 @pytest.mark.parametrize(

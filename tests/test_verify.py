@@ -221,7 +221,8 @@ def test_the_heap_has_its_limit(cudac2c, target):
 
 def test_reference_refuses_unknown_ptx(cudac2c, tmp_path):
     (tmp_path / "ptx.cu").write_text(
-        '__global__ void k(int *p) {\n asm("mov.u32 %0, 1; vmad.u32.u32.u32 %0, 1, 2, 3;" : "=r"(*p));\n}\nint main() {}\n'
+        "__global__ void k(int *p) {\n"
+        ' asm("mov.u32 %0, 1; vmad.u32.u32.u32 %0, 1, 2, 3;" : "=r"(*p));\n}\nint main() {}\n'
     )
     result = cudac2c("run", "ptx.cu", "--target", "reference")
     assert result.returncode == 1, str(result)

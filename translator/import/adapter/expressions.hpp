@@ -269,7 +269,8 @@ inline Node *Reader::call(const CallExpr *expr) {
     with_all(made, llvm::drop_begin(expr->arguments(), is_infix_member));
     made->clang = expr;
     made->entity = entity(function);
-    made->is_dispatched = takes_object && method->isVirtual() && !(access && access->hasQualifier()) &&
+    made->is_dispatched = takes_object && method->isVirtual() &&
+                          !(access && access->hasQualifier()) &&
                           method->getDevirtualizedMethod(self, false) != method;
     made->is_right_to_left = infix && infix->isAssignmentOp();
     made->may_be_constant = function->getBuiltinID() || (function->isConstexpr() && !default_use);
