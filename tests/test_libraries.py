@@ -40,6 +40,10 @@ def test_calls_keep_their_streams_order(cudac2c, command):
     assert_passed(cudac2c(command, "--target", "cpu", FOLDER / "order.cu"))
 
 
+def test_calls_reach_the_memory_of_a_system(cudac2c):
+    assert_passed(cudac2c("system", FOLDER / "order.cu", "-o", "system", "--cores", 1, "-O0"))
+
+
 @pytest.mark.parametrize("suffix", ["c", "cpp"])
 def test_an_unsupported_function_is_named_with_its_line(cudac2c, suffix):
     names = ["cublasSgelsBatched", "cufftXtSetGPUs", "curandGeneratePoisson", "cusparseSpSV_solve"]

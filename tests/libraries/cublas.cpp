@@ -80,11 +80,31 @@ static void checkLevel1() {
     GIVES(x, x.value() * real[0] + y.value() * alpha[0], ANY(rot, M, x, 2, y, -3, real, alpha));
     GIVES(x, (x.value() + y.value()) * real[0],
           PICK(Srot, Drot, Csrot, Zdrot, M, x, 2, y, -3, real, real));
+    cudaDataType type = x.type();
+    GIVES(y, x.value() * alpha[0] + y.value(),
+          cublasAxpyEx(handle, M, alpha, type, x, type, 2, y, type, -3, type));
+    GIVES(x, x.value() * alpha[0], cublasScalEx(handle, M, alpha, type, x, type, 2, type));
+    Matrix square = x.value().turned(2) * x.value();
+    CHECK(!cublasDotcEx(handle, M, x, type, 2, x, type, 2, result, type, type) &&
+          result.holds(square.at));
+    CHECK(!cublasNrm2Ex(handle, M, x, type, 2, size, size.type(), size.type()) &&
+          size.holds({sqrt(square.at[0])}));
     GIVES(y, x.value(), ANY(copy, M, x, 2, y, -3));
     Array a(1), b(1);
     Number first = a[0], second = b[0];
     CHECK(!ANY(rotg, a, b, real, alpha) && a.holds({real[0] * first + alpha[0] * second}));
     CHECK(abs(real[0] * second - conj(alpha[0]) * first) < 1e-5);
+}
+
+// The modified rotation that is made for two numbers turns the second into 0.
+static void checkModifiedRotation() {
+    Array d1(1), d2(1), x(1), y(1), first(1), h(5);
+    d1.set(0, 2), d2.set(0, 3), first.set(0, x[0]);
+    CHECK(!(isDouble ? cublasDrotmg(handle, d1, d2, first, y, h)
+                     : cublasSrotmg(handle, d1, d2, first, y, h)));
+    CHECK(!(isDouble ? cublasDrotm(handle, 1, x, 1, y, 1, h)
+                     : cublasSrotm(handle, 1, x, 1, y, 1, h)));
+    CHECK(x.holds(first.all()) && y.holds({0}));
 }
 
 static void checkGeneral(cublasOperation_t op) {
@@ -205,6 +225,17 @@ static void checkBatches() {
           cublasGemmStridedBatchedEx(handle, op, op, M, N, M, alpha, a, a.type(), 6, 0, b, a.type(),
                                      7, 7 * N, beta, c, a.type(), 8, 8 * N, 2, a.type(),
                                      CUBLAS_GEMM_DEFAULT));
+    if (isComplex)
+        GIVES(c, product(),
+              isDouble ? cublasZgemm3m(handle, op, op, M, 2 * N, M, alpha, a, 6, b, 7, beta, c, 8)
+                       : cublasCgemm3m(handle, op, op, M, 2 * N, M, alpha, a, 6, b, 7, beta, c, 8));
+    Stored u(M, 2, 7), v(M, 2, 8), t = triangle(FULL, M, true);
+    GIVES(v, a.value() * u.value() * alpha[0] + v.value() * beta[0],
+          ANY(gemvBatched, op, M, M, alpha, as, 6, listOf(u, 7), 1, beta, listOf(v, 8), 1, 2));
+    c.assign(t.value() * b.value());
+    GIVES(c, b.value() * alpha[0],
+          ANY(trsmBatched, CUBLAS_SIDE_LEFT, CUBLAS_FILL_MODE_UPPER, op, CUBLAS_DIAG_NON_UNIT, M, N,
+              alpha, listOf(t, 0), 7, cs, 8, 2));
     for (int *rows : {(int *)pivots, (int *)nullptr}) {
         Matrix noise = Stored(M, M, M).value(), unit(M, M, [](int i, int j) { return i == j; });
         Matrix first(
@@ -269,7 +300,7 @@ static void checkCopiesAndErrors() {
     GIVES(b, a.value(), cublasSetMatrix(M, N, 4, a, 7, b, 6));
     GIVES(y, x.value(), cublasGetVectorAsync(M, 4, x, 2, y, 3, 0));
     GIVES(b, a.value() * 0.0,
-          cublasSgeam(handle, op, op, M, N, &zero, nullptr, 7, &zero, a, 7, b, 6));
+          cublasSgeam(handle, op, op, M, N, &zero, nullptr, 7, &zero, &one, 7, b, 6));
     CHECK(cublasSetVector(M, 4, x, 0, y, 1) == CUBLAS_STATUS_INVALID_VALUE);
     CHECK(cublasSgemm(handle, op, op, M, N, K, &one, a, M - 1, a, 7, &one, b, 6) ==
           CUBLAS_STATUS_INVALID_VALUE);
@@ -297,6 +328,8 @@ int main() {
         chooseType(type);
         checkLevel1();
         checkBatches();
+        if (!isComplex)
+            checkModifiedRotation();
         cublasSetPointerMode(handle, cublasPointerMode_t(isDouble));
         for (cublasOperation_t op : OPS) {
             checkGeneral(op);

@@ -87,6 +87,21 @@ static void checkProducts(cusparseFormat_t format, cusparseOperation_t op) {
                        nullptr) == CUSPARSE_STATUS_INVALID_VALUE);
 }
 
+static void checkHalves() {
+    Array index(1), value(1), result(1);
+    *(int *)index = 0, *(__half *)value = -2.5f;
+    float three = 3, zero = 0;
+    cusparseSpMatDescr_t a;
+    cusparseDnVecDescr_t x, y;
+    CHECK(!cusparseCreateCoo(&a, 1, 1, 1, index, index, value, CUSPARSE_INDEX_32I,
+                             CUSPARSE_INDEX_BASE_ZERO, CUDA_R_16F));
+    CHECK(!cusparseCreateDnVec(&x, 1, value, CUDA_R_16F) &&
+          !cusparseCreateDnVec(&y, 1, result, CUDA_R_32F));
+    CHECK(!cusparseSpMV(handle, CUSPARSE_OPERATION_NON_TRANSPOSE, &three, a, x, &zero, y,
+                        CUDA_R_32F, CUSPARSE_SPMV_ALG_DEFAULT, nullptr) &&
+          result.holds({18.75}));
+}
+
 static void checkErrors() {
     Array one(1), index(1);
     cusparseDnMatDescr_t matrix;
@@ -106,6 +121,7 @@ static void checkErrors() {
 
 int main() {
     CHECK(!cusparseCreate(&handle));
+    checkHalves();
     for (int type = 0; type < 4; type++) {
         chooseType(type);
         CHECK(!cusparseSetPointerMode(handle, cusparsePointerMode_t(isDouble)));

@@ -27,16 +27,17 @@ static cudaError_t select_problem(const Call *call, Argument *operand, int probl
     return cudaSuccess;
 }
 
-/* Finds the operands of one problem. An input that is multiplied by 0 may be null. */
+/* Finds the operands of one problem. An input that is multiplied by 0 need not be valid. */
 static cudaError_t fetch_problem(const Call *call, Argument *arguments, int problem) {
     bool follows_zero = false;
     size_t copies = 0;
     for (Argument *argument = arguments; argument->kind != ARGUMENT_END; argument++) {
         Pointer *data = &argument->data;
-        if (is_on_device(call, argument)) {
+        if (follows_zero && argument->kind > ARGUMENT_SCALAR && !data->is_written) {
+            data->start = NULL;
+        } else if (is_on_device(call, argument)) {
             TRY(select_problem(call, argument, problem));
-            if (data->start || data->is_written || !follows_zero)
-                TRY(cudac2c_fetch_operand(call->name, data->start, bytes_of(argument)));
+            TRY(cudac2c_fetch_operand(call->name, data->start, bytes_of(argument)));
         } else if (argument->kind == ARGUMENT_SCALAR && !data->is_written) {
             data->start = (void *)call->host_scalars[copies++];
         }
