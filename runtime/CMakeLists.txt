@@ -57,3 +57,4 @@ target_compile_options(cudac2c_runtime PRIVATE $<IF:$<BOOL:${CUDAC2C_SANITIZE}>,
 install(TARGETS cudac2c_runtime ARCHIVE DESTINATION ${home})
 
 add_subdirectory(libraries)
+include(toolkit.cmake)

@@ -9,7 +9,7 @@ RTL_PACKAGES=(verilator libclang-rt-19-dev)
 # cuBLAS runs on the first, and cuFFT is built from the second.
 LIBRARY_PACKAGES=(libopenblas0 libkissfft-dev)
 TEST_PACKAGES=(libcmocka-dev clang-format-19 clang-tidy-19 make pkgconf python3-venv
-    locales yosys iverilog libpython3.11 ccache
+    locales yosys iverilog libpython3.11 ccache meson
     g++-aarch64-linux-gnu g++-arm-linux-gnueabihf qemu-user device-tree-compiler libxrt-dev
     uuid-dev tcl)
 

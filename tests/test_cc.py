@@ -185,12 +185,14 @@ def test_separate_compilation(cudac2c, tmp_path):
     succeeds(run("ar", "rc", "libscale.a", "library/scale.o", "pure.o", cwd=tmp_path))
     objects = ("main.o", "libscale.a")
 
-    unlinked = link_with_gcc(cudac2c, tmp_path, *objects)
+    unlinked = run("g++", *objects, cwd=tmp_path)
     assert unlinked.returncode == 1, str(unlinked)
-    assert "never linked" in unlinked.stderr
+    assert "was_never_linked_by_cudac2c_cc_dlink" in unlinked.stderr
 
     succeeds(cudac2c("cc", "-dlink", "main.o", "-L.", "-lscale", "-o", "device.o"))
     assert_passed(link_with_gcc(cudac2c, tmp_path, "device.o", *objects))
+    succeeds(run("ar", "rc", "libscale.a", "device.o", cwd=tmp_path))
+    assert_passed(link_with_gcc(cudac2c, tmp_path, *objects))
     succeeds(cudac2c("cc", "device.o", *objects))
     assert_passed(run(tmp_path / "a.out"))
 

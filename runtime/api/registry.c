@@ -5,6 +5,7 @@
 #include "runtime/api/call.h"
 #include "runtime/api/region.h"
 #include "runtime/api/texture.h"
+#include "runtime/cpu/thread.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -22,10 +23,6 @@ typedef struct {
     const void *unused;
 } FatBinary;
 
-/* The linker brackets the section that holds the shadows of __managed__ variables. */
-extern char __start_cudac2c_managed[] __attribute__((weak));
-extern char __stop_cudac2c_managed[] __attribute__((weak));
-
 static Binary *binaries;
 static HostKernel *kernels;
 static DeviceVariable *variables;
@@ -38,6 +35,7 @@ static Binary *add_binary(const Cudac2cUnit *unit) {
 }
 
 void cudac2c_register_unit(const Cudac2cUnit *unit) {
+    cudac2c_stay_loaded(unit);
     cudac2c_lock();
     unit = &cudac2c_accelerator ? cudac2c_accelerator.adopt(unit) : unit;
     add_binary(unit);
@@ -172,6 +170,8 @@ static DeviceVariable *register_shadow(const Binary *binary, void *shadow, const
                                        size_t size) {
     DeviceVariable *variable = variable_named(binary, without_suffix(symbol));
     variable->shadow = shadow;
+    variable->is_managed = binary->unit && (uintptr_t)shadow >= (uintptr_t)binary->unit->managed &&
+                           (uintptr_t)shadow < (uintptr_t)binary->unit->managed_end;
     if (size > variable->size)
         variable->size = size;
     if (binary->unit && binary->unit->scope != CUDAC2C_ONE_TARGET)
@@ -197,14 +197,8 @@ void __cudaRegisterSurface(Binary *binary, struct surfaceReference *shadow, cons
                           cudaReadModeElementType);
 }
 
-static bool is_managed(const DeviceVariable *variable) {
-    uintptr_t shadow = (uintptr_t)variable->shadow;
-    return shadow >= (uintptr_t)__start_cudac2c_managed &&
-           shadow < (uintptr_t)__stop_cudac2c_managed;
-}
-
 static size_t copy_count(const DeviceVariable *variable) {
-    return variable->copies > 1 && !is_managed(variable) ? variable->copies : 1;
+    return variable->copies > 1 && !variable->is_managed ? variable->copies : 1;
 }
 
 static size_t copy_for(const DeviceVariable *variable, size_t target) {
@@ -222,7 +216,7 @@ static void place_copy(DeviceVariable *variable, size_t copy) {
                             .name = variable->name,
                             .layout = variable->layout,
                             .device = (int)copy};
-    if (is_managed(variable)) {
+    if (variable->is_managed) {
         *storage = region.base = memset(variable->shadow, 0, variable->size);
         cudac2c_adopt_region(region);
         return;

@@ -21,6 +21,7 @@ typedef struct DeviceVariable {
     const char *symbol, *name;
     void *shadow; /* the host's variable of the same name, or NULL */
     const Cudac2cLayout *layout;
+    bool is_managed;
     size_t size;
     size_t copies; /* one for each target, if its file was built for several */
     unsigned char *storage[MAX_DEVICES];

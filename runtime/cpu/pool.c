@@ -114,7 +114,7 @@ static void forget_threads(void) {
 
 static void start_pool(void) {
     pool.size = cudac2c_count_processors();
-    cudac2c_stay_loaded();
+    cudac2c_stay_loaded(&pool);
     for (size_t i = 0; i < URGENCIES; i++)
         TAILQ_INIT(&pool.offers[i]);
     TAILQ_INIT(&pool.calls);

@@ -95,11 +95,10 @@ static pthread_t create_thread(void *(*body)(void *), void *data, size_t stack_b
     _exit(EXIT_FAILURE);
 }
 
-void cudac2c_stay_loaded(void) {
-    static const char ANCHOR;
+void cudac2c_stay_loaded(const void *within) {
     Dl_info info;
     struct link_map *file;
-    if (dladdr1(&ANCHOR, &info, (void **)&file, RTLD_DL_LINKMAP) && file->l_name[0])
+    if (dladdr1(within, &info, (void **)&file, RTLD_DL_LINKMAP) && file->l_name[0])
         dlopen(file->l_name, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
 }
 

@@ -20,8 +20,8 @@ size_t cudac2c_count_processors(void);
 /* The place of this thread's processor among those that were counted. */
 size_t cudac2c_processor_rank(void);
 
-/* Keeps dlclose from unmapping the code that the threads run. */
-void cudac2c_stay_loaded(void);
+/* Keeps dlclose from unmapping the library that this static object is in. */
+void cudac2c_stay_loaded(const void *within);
 /* Starts a detached thread that leaves the program's signals to the program's threads. */
 void cudac2c_start_thread(void *(*body)(void *));
 

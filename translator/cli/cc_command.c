@@ -1,5 +1,6 @@
 /* cudac2c cc: stands in for nvcc. */
 #include "translator/cli/commands.h"
+#include "translator/cli/words.h"
 #include "translator/driver/file.h"
 #include "translator/driver/rules.h"
 #include "translator/emit/emitter.h"
@@ -82,8 +83,11 @@ static Status add_rules(Options *options, Outputs *outputs, Input source, const 
 /* Line markers that show a compiler cache the settings that are not on the command line. */
 static const char *settings_markers(const Build *build) {
     Arena *arena = build->arena;
-    const char *flags = getenv("CUDAC2C_FLAGS");
-    uint64_t hash = hash_text(EMPTY_HASH, flags ? flags : "");
+    uint64_t hash = EMPTY_HASH;
+    StringVector added = {0};
+    gather_compiler_arguments(arena, &added);
+    for (size_t i = 0; i < added.count; i++)
+        hash = hash_text(hash, added.at[i]);
     for (size_t i = 0; i < build->passes.tunings.count; i++) {
         const char *text = read_file(arena, build->passes.tunings.at[i].at.file).bytes;
         hash = hash_text(hash, text ? text : "");
@@ -151,6 +155,14 @@ static Status process_each_source(Options *options) {
     return worst;
 }
 
+static int run_output(const Options *options, const char *program) {
+    Command command = {.arena = options->build.arena,
+                       .program = absolute_path(options->build.arena, program)};
+    ADD_WORDS(&command, program);
+    add_vector(&command, options->program_arguments);
+    return await_process(start_command(&command));
+}
+
 int cc_command(Options *options) {
     static const char *const DEFAULT_NAMES[] = {[LINK_PROGRAM] = "a.out",
                                                 [LINK_SHARED] = "a.out",
@@ -159,6 +171,8 @@ int cc_command(Options *options) {
     TRY_STEP(use_host_compiler(&options->build, options->host_compiler));
     if (options->output)
         TRY_STEP(check_output(options, options->output));
+    if (program_to_run(options))
+        return run_output(options, program_to_run(options));
     if (options->stop != STOP_AFTER_LINK && options->link != LINK_DEVICE_CODE)
         return process_each_source(options);
     const char *output = options->output;
@@ -166,5 +180,6 @@ int cc_command(Options *options) {
     Outputs outputs = {0};
     TRY_STEP(link_inputs(&options->build, options->inputs, options->link,
                          draft_of(&options->build, &outputs, output)));
-    return publish(options, outputs);
+    TRY_STEP(publish(options, outputs));
+    return options->runs_output && options->link == LINK_PROGRAM ? run_output(options, output) : 0;
 }

@@ -129,14 +129,21 @@ static Status add_host_flag(Options *options, const char *flag) {
 }
 
 /* Cuts the next flag from a list. A comma separates flags only before a dash, as a flag's own value
- * may hold commas. */
+ * may hold commas. nvcc drops double quotes, and gives the rest to a shell. */
 static char *next_flag(char **rest) {
-    char *flag = *rest + strspn(*rest, " ,\""), *end = flag;
-    bool passes_on = starts_with(flag, "-Wl,") || starts_with(flag, "-Wp,");
-    while (*end && *end != ' ' && *end != '"' && (passes_on || !starts_with(end, ",-")))
-        end++;
-    *rest = *end ? end + 1 : end;
-    *end = '\0';
+    char *flag = *rest + strspn(*rest, " ,\""), *from = flag, *to = flag;
+    bool passes_on = starts_with(flag, "-Wl,") || starts_with(flag, "-Wp,"), is_quoted = false;
+    for (; *from; from++) {
+        if (!is_quoted && (*from == ' ' || *from == '"' || (!passes_on && starts_with(from, ",-"))))
+            break;
+        is_quoted ^= *from == '\'';
+        if (*from == '\\' && from[1] && !is_quoted)
+            *to++ = *++from;
+        else if (*from != '\'')
+            *to++ = *from;
+    }
+    *rest = *from ? from + 1 : from;
+    *to = '\0';
     return *flag ? flag : NULL;
 }
 
@@ -153,15 +160,15 @@ APPLY(pass_to_host) {
     return add_host_flag(options, name);
 }
 
+APPLY(pass_value_to_host) {
+    return add_host_flag(options, arena_printf(options->build.arena, "%s=%s", name, value));
+}
+
 APPLY(set_optimization) {
     if (value[1] != '\0' || !strchr("0123456789s", value[0]))
         return bad_value(name, value, "a level from 0 to 3");
     char level = isdigit((unsigned char)value[0]) && value[0] > '3' ? '3' : value[0];
     return add_host_flag(options, arena_printf(options->build.arena, "-O%c", level));
-}
-
-APPLY(set_processor) {
-    return add_host_flag(options, arena_printf(options->build.arena, "%s=%s", name, value));
 }
 
 static Status check_truth(const char *name, const char *value) {
@@ -231,6 +238,20 @@ APPLY(refuse_gpu_output) {
                 name);
 }
 
+APPLY(refuse_option) {
+    (void)options, (void)value;
+    return fail(STATUS_USAGE,
+                "%s concerns nvcc's own steps and files, which cudac2c does not have\n"
+                "note: leave it out; -v prints the commands that build a program",
+                name);
+}
+
+APPLY(list_architectures) {
+    (void)value;
+    options->listed_architectures = strstr(name, "arch") ? "compute" : "sm";
+    return STATUS_OK;
+}
+
 /* The linker. */
 
 static void add_linker_word(Options *options, const char *word) {
@@ -254,6 +275,23 @@ APPLY(add_library) {
         }
     }
     add_linker_word(options, arena_printf(options->build.arena, "%s%s", name, value));
+    return STATUS_OK;
+}
+
+APPLY(set_runtime) {
+    options->build.runtime = same_text(value, "static")   ? RUNTIME_STATIC
+                             : same_text(value, "shared") ? RUNTIME_SHARED
+                                                          : RUNTIME_UNSAID;
+    bool is_known = options->build.runtime || same_text(value, "none");
+    return is_known ? STATUS_OK : bad_value(name, value, "static, shared or none");
+}
+
+/* A flag for the linker keeps its place among the files. */
+Status forward_to_host(Options *options, const char *flag) {
+    PUSH(options->build.arena, options->build.settings, flag);
+    if (!starts_with(flag, "-Wl,"))
+        return add_host_flag(options, flag);
+    add_linker_word(options, flag);
     return STATUS_OK;
 }
 

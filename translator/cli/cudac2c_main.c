@@ -1,5 +1,7 @@
 /* The cudac2c command: picks a subcommand, reads its options, and runs it. */
 #include "translator/cli/commands.h"
+#include "translator/cli/toolkit.h"
+#include "translator/cli/words.h"
 #include "translator/driver/file.h"
 #include "translator/driver/prefix.h"
 
@@ -117,14 +119,6 @@ static bool is_unknown_command(const char *word) {
     return word[0] && word[0] != '-' && !strpbrk(word, "./") && !is_file(word);
 }
 
-/* A Makefile that calls nvcc by that name leaves no other way to add our options. */
-static void add_environment_flags(Arena *arena, StringVector *arguments) {
-    const char *flags = getenv("CUDAC2C_FLAGS");
-    char *rest = arena_strdup(arena, flags ? flags : "");
-    for (const char *flag; (flag = strtok_r(rest, " \t\n", &rest));)
-        PUSH(arena, *arguments, flag);
-}
-
 static Options default_options(Arena *arena, Diagnostics *diag, const Subcommand *subcommand) {
     Options options = {.command = subcommand->kind,
                        .build = {.arena = arena,
@@ -161,11 +155,12 @@ static int run_in_folder(const char *folder, void *data) {
 static int print_information(const Options *options) {
     if (options->wants_help)
         fputs(HELP, stdout);
+    else if (options->listed_architectures)
+        print_architectures(options->listed_architectures);
     else
         puts("cudac2c " CUDAC2C_VERSION);
-    /* Makefiles read the toolkit's release from this line of nvcc's. */
-    if (!options->wants_help && options->command == COMMAND_CC)
-        puts("Stands in for Cuda compilation tools, release 11.8, V11.8.0");
+    if (options->wants_version && !options->wants_help && options->command == COMMAND_CC)
+        print_toolkit_release();
     return finish_output();
 }
 
@@ -181,16 +176,20 @@ static int run(Arena *arena, int argc, char **argv) {
     for (int i = is_nvcc || subcommand == &TRANSLATE ? 1 : 2; i < argc; i++)
         PUSH(arena, arguments, argv[i]);
     if (subcommand->kind == COMMAND_CC)
-        add_environment_flags(arena, &arguments);
+        TRY_STEP(gather_compiler_arguments(arena, &arguments));
 
     Diagnostics diag = {.arena = arena, .stream = stderr};
     Options options = default_options(arena, &diag, subcommand);
     TRY_STEP(parse_options(&options, arguments));
-    if (options.wants_help || options.wants_version)
+    if (options.wants_help || options.wants_version || options.listed_architectures)
         return print_information(&options);
     options.build.prefix = find_prefix(arena);
     if (!options.build.prefix)
         return STATUS_USAGE;
+    /* CMake asks with a file that does not exist. */
+    if (subcommand->kind == COMMAND_CC && options.build.is_verbose)
+        describe_toolkit(&options.build);
+    TRY_STEP(check_inputs(&options));
     if (subcommand->kind & (COMMAND_TRANSLATE | COMMAND_SIM | COMMAND_DEVICES))
         return subcommand->run(&options);
     return with_scratch_folder(arena, run_in_folder, &(Invocation){subcommand, &options});

@@ -18,8 +18,12 @@ OptionAction set_target, set_hls_tool, set_block, set_grid, add_scalar_argument,
 /* compiler_options.c */
 OptionAction add_preprocessor, add_definitions, define_mode, add_architecture, set_ftz,
     set_fast_math, set_standard, set_language, set_dependency_mode, add_host_flags, pass_to_host,
-    set_optimization, set_processor, set_fmad, add_sanitizers, set_separate, set_phase,
-    set_default_stream, refuse_gpu_output, add_library, add_linker_flags;
+    set_optimization, set_fmad, add_sanitizers, set_separate, set_phase, set_default_stream,
+    refuse_gpu_output, add_library, add_linker_flags;
+
+OptionAction set_runtime, list_architectures, pass_value_to_host, refuse_option;
+/* For an option that is none of nvcc's. */
+Status forward_to_host(Options *options, const char *flag);
 
 /* rtl_options.c */
 OptionAction set_top, set_simulated_memory, set_waveform;

@@ -97,7 +97,7 @@ static const Option OPTIONS[] = {
     {"-MP --generate-dependency-targets", NO_VALUE, WRITERS, SETS(dependencies.has_phony_targets)},
 
     {"-O --optimize", JOINED_VALUE, RUNNERS | RTL, set_optimization},
-    {"-march", VALUE, PROGRAMS, set_processor},
+    {"-march", VALUE, PROGRAMS, pass_value_to_host},
     {"-ccbin --compiler-bindir", VALUE, PROGRAMS, SETS(host_compiler)},
     {"--kernel-compiler", VALUE, PROGRAMS, SETS(build.kernel_compiler)},
     {"--fmad -fmad", VALUE, SOURCES, set_fmad},
@@ -128,6 +128,26 @@ static const Option OPTIONS[] = {
     {"-ptx --ptx", NO_VALUE, CC, refuse_gpu_output},
     {"-cubin --cubin", NO_VALUE, CC, refuse_gpu_output},
     {"-fatbin --fatbin", NO_VALUE, CC, refuse_gpu_output},
+    {"-optix-ir --optix-ir", NO_VALUE, CC, refuse_gpu_output},
+    {"-ltoir --ltoir", NO_VALUE, CC, refuse_gpu_output},
+    {"-dryrun --dryrun", NO_VALUE, CC, refuse_option},
+    {"-clean --clean-targets", NO_VALUE, CC, refuse_option},
+    {"-r --relocatable-link", NO_VALUE, CC, refuse_option},
+    {"-nodlink --no-device-link", NO_VALUE, CC, refuse_option},
+    {"-fdevice-syntax-only --fdevice-syntax-only", NO_VALUE, CC, refuse_option},
+    {"-astoolspatch --compile-as-tools-patch", NO_VALUE, CC, refuse_option},
+    {"-aug-hls --augment-host-linker-script", NO_VALUE, CC, refuse_option},
+    {"--no-align-double", NO_VALUE, CC, refuse_option},
+    {"-hls --host-linker-script", VALUE, CC, refuse_option},
+    {"-sanitize", VALUE, CC, refuse_option},
+    {"-time --time", VALUE, CC, refuse_option},
+    {"-fdevice-time-trace --fdevice-time-trace", VALUE, CC, refuse_option},
+    {"-arch-ls --list-gpu-arch", NO_VALUE, CC, list_architectures},
+    {"-code-ls --list-gpu-code", NO_VALUE, CC, list_architectures},
+    {"-run --run", NO_VALUE, CC, SETS(runs_output)},
+    {"-run-args --run-args", JOINED_LIST, CC, SETS(program_arguments)},
+    {"-ftemplate-depth --ftemplate-depth", VALUE, PROGRAMS, pass_value_to_host},
+    {"-cudart --cudart", VALUE, PROGRAMS, set_runtime},
 
     {"-l --library", JOINED_LIST, RUNNERS | RTL, add_library},
     {"-L --library-path", JOINED_LIST, RUNNERS | RTL, SETS(build.library_folders)},
@@ -136,8 +156,8 @@ static const Option OPTIONS[] = {
     /* These choose or tune GPU code and nvcc's own tools, or allow what is always allowed here. */
     {"-code --gpu-code "
      "-Xptxas --ptxas-options -Xnvlink --nvlink-options -Xfatbin -Xcudafe -maxrregcount "
-     "--maxrregcount -prec-div --prec-div -prec-sqrt --prec-sqrt -cudart "
-     "--cudart -cudadevrt --cudadevrt -t --threads -Werror "
+     "--maxrregcount -prec-div --prec-div -prec-sqrt --prec-sqrt "
+     "-cudadevrt --cudadevrt -Werror "
      "--Werror -diag-suppress --diag-suppress -keep-dir --keep-dir --machine -dopt --dopt",
      VALUE, PROGRAMS, NULL},
     {"-lineinfo --generate-line-info -m64 -keep "
@@ -147,6 +167,30 @@ static const Option OPTIONS[] = {
      "--allow-unsupported-compiler -forward-unknown-to-host-compiler "
      "--forward-unknown-to-host-compiler -src-in-ptx --source-in-ptx -extra-device-vectorization "
      "--extra-device-vectorization",
+     NO_VALUE, PROGRAMS, NULL},
+    {"-t --threads", JOINED_VALUE, PROGRAMS, NULL},
+    {"-arbin --archiver-binary -ldir --libdevice-directory -target-dir --target-directory "
+     "-opt-info --optimization-info -Ofc --Ofast-compile -ftemplate-backtrace-limit "
+     "--ftemplate-backtrace-limit -m -Xarchive --archive-options -static-global-template-stub "
+     "--static-global-template-stub -device-entity-has-hidden-visibility "
+     "--device-entity-has-hidden-visibility -split-compile --split-compile -split-compile-extended "
+     "--split-compile-extended -idp --input-drive-prefix -ddp --dependency-drive-prefix -dp "
+     "--drive-prefix -e --entries -diag-error --diag-error -diag-warn --diag-warn -brief-diag "
+     "--brief-diagnostics -jtd --jump-table-density -device-stack-protector "
+     "--device-stack-protector -compress-mode --compress-mode -frandom-seed --frandom-seed",
+     VALUE, PROGRAMS, NULL},
+    {"--m64 -objtemp --objdir-as-tempdir -use-local-env --use-local-env -force-cl-env-setup "
+     "--force-cl-env-setup -dlto --dlink-time-opt -lto --lto -gen-opt-lto --gen-opt-lto -noeh "
+     "--no-exceptions -nohdinitlist --no-host-device-initializer-list -nohdmoveforward "
+     "--no-host-device-move-forward -forward-unknown-to-host-linker "
+     "--forward-unknown-to-host-linker -forward-unknown-opts --forward-unknown-opts -noprof "
+     "--dont-use-profile -save-temps --save-temps -keep-device-functions --keep-device-functions "
+     "-Wreorder --Wreorder -Wdefault-stream-launch --Wdefault-stream-launch "
+     "-Wmissing-launch-bounds "
+     "--Wmissing-launch-bounds -Wext-lambda-captures-this --Wext-lambda-captures-this -ewp "
+     "--extensible-whole-program -no-compress --no-compress -qpp-config --qpp-config -err-no "
+     "--display-error-number -no-err-no --no-display-error-number -reloc-ptx --relocatable-ptx "
+     "-jobserver --jobserver",
      NO_VALUE, PROGRAMS, NULL},
 };
 

@@ -24,17 +24,20 @@ static bool match_name(Match *match, const char *name, size_t length, const char
     return *rest == '\0' || (*rest == '=' && form != NO_VALUE);
 }
 
-static Match find_option(const char *argument, bool is_joined) {
-    Match match;
+/* One of the command's own comes before another command's of the same name. */
+static Match find_option(const Options *options, const char *argument, bool is_joined) {
+    Match match, other = {0};
     for (size_t i = 0; (match.option = option_at(i)); i++) {
         for (const char *name = match.option->names; *name; name += strspn(name, " ")) {
             size_t length = strcspn(name, " ");
-            if (match_name(&match, name, length, argument, is_joined))
+            bool is_match = match_name(&match, name, length, argument, is_joined);
+            if (is_match && match.option->commands & options->command)
                 return match;
+            other = is_match ? match : other;
             name += length;
         }
     }
-    return match;
+    return other;
 }
 
 static Status apply_value(Options *options, const Option *option, const char *name,
@@ -64,12 +67,21 @@ static Status apply_option(Options *options, const Option *option, const char *v
     return STATUS_OK;
 }
 
+static bool forwards_unknown(StringVector arguments) {
+    for (size_t i = 0; i < arguments.count; i++)
+        if (starts_with(arguments.at[i] + strspn(arguments.at[i], "-"), "forward-unknown-"))
+            return true;
+    return false;
+}
+
 /* Moves `index` past a separate value. */
 static Status parse_option(Options *options, StringVector arguments, size_t *index) {
     const char *argument = arguments.at[*index];
-    Match match = find_option(argument, false);
+    Match match = find_option(options, argument, false);
     if (!match.option)
-        match = find_option(argument, true);
+        match = find_option(options, argument, true);
+    if (!match.option && forwards_unknown(arguments))
+        return forward_to_host(options, argument);
     if (!match.option || !(match.option->commands & options->command))
         return fail(STATUS_USAGE, "%s '%s'\nnote: see 'cudac2c --help'",
                     match.option ? "this command does not take" : "unknown option", argument);
@@ -125,7 +137,7 @@ static Status add_recorded_flags(Options *options) {
     build->preprocessor = (StringVector){0};
     memset(&build->architectures, 0, sizeof build->architectures);
     for (size_t i = 0; i < flags.count; i += 2) {
-        const Option *option = find_option(flags.at[i], false).option;
+        const Option *option = find_option(options, flags.at[i], false).option;
         PUSH(build->arena, build->settings, flags.at[i]);
         PUSH(build->arena, build->settings, flags.at[i + 1]);
         TRY_STEP(option->apply(options, flags.at[i], flags.at[i + 1]));
@@ -158,8 +170,24 @@ Status parse_options(Options *options, StringVector arguments) {
         PUSH(arena, options->inputs, ((Input){options->rtl.testbenches.at[i], INPUT_FOR_LINKER}));
     SimOptions *sim = &options->sim;
     sim->machine.keeps_lines = (sim->prints_stats || sim->stats_file) && !sim->machine.is_untimed;
-    if (options->wants_help || options->wants_version)
-        return STATUS_OK;
+    return STATUS_OK;
+}
+
+/* Meson puts quotes round the name, for the shell that nvcc runs it with. */
+const char *program_to_run(const Options *options) {
+    if (!options->runs_output || options->inputs.count != 1)
+        return NULL;
+    const char *name = options->inputs.at->text;
+    if (name[0] == '"')
+        name = arena_strndup(options->build.arena, name + 1, strcspn(name + 1, "\""));
+    const char *extension = extension_of(name);
+    return (!*extension || same_text(extension, ".exe") || same_text(extension, ".out")) &&
+                   !options->language
+               ? name
+               : NULL;
+}
+
+Status check_inputs(Options *options) {
     if (options->command == COMMAND_DEVICES)
         return options->inputs.count ? fail(STATUS_USAGE, "'devices' takes no files") : STATUS_OK;
     if (options->build.verifies && options->build.target == BUILD_REFERENCE)
@@ -168,6 +196,8 @@ Status parse_options(Options *options, StringVector arguments) {
     if (options->build.verifies && options->build.scope != CUDAC2C_ONE_TARGET)
         return fail(STATUS_USAGE,
                     "--verify checks one target\nnote: give --target hls, cpu, simt or rtl");
+    if (program_to_run(options))
+        return STATUS_OK;
     size_t files = 0;
     for (size_t i = 0; i < options->inputs.count; i++) {
         if (options->inputs.at[i].text[0] == '-')

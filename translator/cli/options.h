@@ -84,10 +84,17 @@ typedef struct {
     Stop stop;
     LinkKind link;
     const char *language; /* -x */
+    bool runs_output;     /* -run */
+    const char
+        *listed_architectures; /* "compute" or "sm", if a list of those is all that is asked */
 } Options;
 
 /* `options` has its command and its defaults. Reports what is wrong with the arguments. */
 Status parse_options(Options *options, StringVector arguments);
+/* Then finds each input's kind, and adds the flags that -p recorded for them. */
+Status check_inputs(Options *options);
+/* For -run: the input, if it is a program already; or NULL. */
+const char *program_to_run(const Options *options);
 
 /* Refuses an output that would replace one of the inputs. */
 Status check_output(const Options *options, const char *output);

@@ -1,9 +1,9 @@
 #include "translator/cli/recorded_flags.h"
 
+#include "translator/cli/words.h"
 #include "translator/driver/file.h"
 #include "translator/import/database.h"
 
-#include <ctype.h>
 #include <string.h>
 
 static const char DATABASE[] = "compile_commands.json", OPTIONS_FILE[] = "--options-file";
@@ -42,25 +42,6 @@ static const Flag FLAGS[] = {
 
 static const char *in_folder(Arena *arena, const char *folder, const char *path) {
     return *path == '/' ? path : arena_printf(arena, "%s/%s", folder, path);
-}
-
-/* Splits at spaces outside double quotes. A backslash makes the next character plain. */
-static StringVector split_words(Arena *arena, char *text) {
-    StringVector words = {0};
-    while (*(text += strspn(text, " \t\r\n"))) {
-        char *end = text;
-        PUSH(arena, words, end);
-        for (bool is_quoted = false; *text && (is_quoted || !isspace((unsigned char)*text));) {
-            bool is_quote = *text == '"';
-            is_quoted ^= is_quote;
-            text += *text == '\\' && text[1];
-            *end = *text++;
-            end += !is_quote;
-        }
-        text += *text != '\0';
-        *end = '\0';
-    }
-    return words;
 }
 
 /* Moves `index` past a separate value. NULL if the word is none of FLAGS. */
@@ -103,7 +84,7 @@ static Status keep_flags(Arena *arena, const char *folder, StringVector words, b
         const char *text = read_file(arena, path).bytes;
         if (!text || is_nested)
             return fail(STATUS_REFUSED, "cannot read the options file '%s'", path);
-        StringVector more = split_words(arena, arena_strdup(arena, text));
+        StringVector more = split_words(arena, text);
         TRY_STEP(keep_flags(arena, folder, more, true, flags));
     }
     return STATUS_OK;

@@ -62,6 +62,7 @@ typedef struct {
     const CrossHost *cross;         /* NULL unless the program is for another processor */
     StringVector cross_flags;       /* that then set clang for it */
     StringVector library_folders;
+    enum { RUNTIME_UNSAID, RUNTIME_STATIC, RUNTIME_SHARED } runtime; /* -cudart */
     StringVector settings; /* the text that all of those came from, for the cache's keys */
     Cache *cache;          /* see link_with_cache */
 

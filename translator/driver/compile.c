@@ -129,7 +129,7 @@ Status compile_source(Build *build, Input source, StringVector extra, StringVect
     ADD_WORDS(&host, "-Xclang", "-fcuda-include-gpubinary", "-Xclang", record);
     if (build->links_separately) {
         TRY_STEP(compile_host_side(build, &unit, &host));
-        TRY_STEP(adapt_separate_object(build, object, record));
+        TRY_STEP(adapt_separate_object(build, &unit, object, record));
     } else {
         TRY_STEP(compile_both_sides(build, &unit, &host, objects));
     }

@@ -30,6 +30,13 @@ static StringVector files_of(const Build *build, StringVector words, StringVecto
     return files;
 }
 
+/* All that a process loads shares one runtime. A program with a copy of its own exports that. */
+static const char *sharing_of_runtime(const Build *build, LinkKind kind) {
+    bool is_shared = build->runtime ? build->runtime == RUNTIME_SHARED : kind == LINK_SHARED;
+    return is_shared && !build->cross ? installed_file(build, "libcudac2c_shared.so")
+                     : "-Wl,--export-dynamic-symbol=cuda*,--export-dynamic-symbol=__cuda*";
+}
+
 static Status make_archive(Build *build, StringVector words, const char *output) {
     Command command = tool_command(build, llvm_tool(build->arena, "llvm-ar"));
     ADD_WORDS(&command, "qcsL", output);
@@ -122,5 +129,6 @@ Status link_inputs(Build *build, InputVector inputs, LinkKind kind, const char *
     TRY_STEP(add_model_library(build, files_of(build, words, device_objects), &words));
     if (kind == LINK_PROGRAM && needs_stand_in(build, inputs))
         TRY_STEP(compile_stand_in(build, &words));
+    PUSH(build->arena, words, sharing_of_runtime(build, kind));
     return run_linker(build, device_objects, words, kind, output);
 }

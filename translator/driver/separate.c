@@ -6,18 +6,23 @@
 
 #include <string.h>
 
-#define REGISTER_FUNCTION "__cudaRegisterLinkedBinary"
+/* The name is the remedy, for when another linker finds it undefined. */
+const char *linked_symbol(Arena *arena, const Unit *unit) {
+    return arena_printf(arena, "%s_was_never_linked_by_cudac2c_cc_dlink", unit->id);
+}
 
-/* clang calls a function with a suffix of the file's own, which nvcc's linker would write. */
-Status adapt_separate_object(Build *build, const char *object, const char *record) {
-    static const char CALLED[] = REGISTER_FUNCTION "__nv_";
+/* clang calls a function with a suffix of the file's own, which the device link defines. That also
+ * takes its object out of an archive. */
+Status adapt_separate_object(Build *build, const Unit *unit, const char *object,
+                             const char *record) {
+    static const char CALLED[] = "__cudaRegisterLinkedBinary__nv_";
     Contents contents = read_file(build->arena, object);
     const char *name =
         contents.bytes ? memmem(contents.bytes, contents.size, CALLED, strlen(CALLED)) : NULL;
     Command command = tool_command(build, llvm_tool(build->arena, "llvm-objcopy"));
     if (name)
         ADD_WORDS(&command, "--redefine-sym",
-                  arena_printf(build->arena, "%s=" REGISTER_FUNCTION, name));
+                  arena_printf(build->arena, "%s=%s", name, linked_symbol(build->arena, unit)));
     /* A file with no kernel or variable does not embed its record, but may define functions. */
     if (!name)
         ADD_WORDS(&command, "--add-section", arena_printf(build->arena, ".cudac2c=%s", record));
@@ -27,11 +32,10 @@ Status adapt_separate_object(Build *build, const char *object, const char *recor
 
 typedef VECTOR(Contents) ContentsVector;
 
-/* An object from -dlink holds the id as a whole string. In an archive, nothing would link it. */
+/* An object from -dlink holds the id as a whole string. */
 static bool is_linked(const Unit *unit, ContentsVector files) {
     for (size_t i = 0; i < files.count; i++)
-        if (strncmp(files.at[i].bytes, "!<arch>", strlen("!<arch>")) != 0 &&
-            memmem(files.at[i].bytes, files.at[i].size, unit->id, UNIT_ID_LENGTH + 1))
+        if (memmem(files.at[i].bytes, files.at[i].size, unit->id, UNIT_ID_LENGTH + 1))
             return true;
     return false;
 }

@@ -56,7 +56,10 @@ Status translate_for_targets(Build *build, const Unit *unit, Translation *first)
 
 /* separate.c */
 /* Makes a host object from clang's -fgpu-rdc register with our runtime. */
-Status adapt_separate_object(Build *build, const char *object, const char *record);
+Status adapt_separate_object(Build *build, const Unit *unit, const char *object,
+                             const char *record);
+/* The function that it calls for that. */
+const char *linked_symbol(Arena *arena, const Unit *unit);
 /* Compiles the units that `paths`, objects and archives, record and do not yet have. */
 Status link_device_code(Build *build, StringVector paths, StringVector *objects);
 

@@ -217,10 +217,14 @@ static Status compile_module(Build *build, const Unit *unit, const Translation *
         TRY_STEP(build_simt_kernels(build, translation->device_source, &executable));
     if (unit->target == BUILD_REFERENCE || unit->verifies)
         TRY_STEP(add_reference(build, unit, objects));
-    const char *text = arena_printf(
-        build->arena, "%s%s\n%s%s", designs, translation->source, executable,
-        translation->next ? ""
-                          : constructor(build->arena, registration(build->arena, unit, index + 1)));
+    Arena *arena = build->arena;
+    const char *text = arena_printf(arena, "%s%s\n%s", designs, translation->source, executable);
+    if (!translation->next)
+        text = arena_printf(
+            arena, "%s%s%s", text, constructor(arena, registration(arena, unit, index + 1)),
+            unit->shares_variables
+                ? snippet_text(arena, "unit_linked", BLANKS({"name", linked_symbol(arena, unit)}))
+                : "");
     return compile_generated(build, unit->target, text, translation->module, objects);
 }
 

@@ -30,6 +30,7 @@ typedef struct {
     int shares_variables;      /* -rdc: external variables are one across files */
     Cudac2cLauncher *launcher; /* NULL runs the device's kernel */
     Cudac2cScope scope;
+    const char *managed, *managed_end; /* its program's or library's __managed__ variables */
 } Cudac2cUnit;
 
 /* Called by a constructor that runs before the host code's own. */
