@@ -7,6 +7,7 @@ endif()
 
 add_subdirectory(reshape)
 add_subdirectory(shell)
+add_subdirectory(system)
 add_subdirectory(verify)
 
 add_executable(fit_polynomials arithmetic/fit.c)

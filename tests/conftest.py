@@ -1,9 +1,12 @@
 """Fixtures for the built tools."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 
 import pytest
+from cocotb_tools.check_results import get_results
+from cocotb_tools.runner import get_runner
 
 from harness import ROOT, Tool
 
@@ -37,3 +40,26 @@ def cudac2c(prefix: Path, tmp_path: Path) -> Tool:
 @pytest.fixture
 def fcuda(prefix: Path, tmp_path: Path) -> Tool:
     return Tool(prefix / "bin" / "fcuda", tmp_path)
+
+
+@pytest.fixture
+def run_bench(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> Callable[..., None]:
+    """Runs a module of cocotb tests under Icarus."""
+    monkeypatch.syspath_prepend(ROOT / "tests" / "shell")
+
+    def run_bench(
+        bench: str, top: str, sources: list[Path], defines: dict[str, int], env: dict[str, str]
+    ) -> None:
+        icarus = get_runner("icarus")
+        icarus.build(
+            sources=sources,
+            hdl_toplevel=top,
+            defines=defines,
+            build_args=["-g2005"],
+            build_dir=tmp_path,
+        )
+        tests, failures = get_results(icarus.test(bench, top, seed=1, extra_env=env))
+        assert tests > 0
+        assert failures == 0
+
+    return run_bench

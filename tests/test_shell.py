@@ -1,8 +1,6 @@
 """The shell's masters, cache and registers, under Icarus, against cocotbext-axi's models."""
 
 import pytest
-from cocotb_tools.check_results import get_results
-from cocotb_tools.runner import get_runner
 
 from harness import ROOT, run, succeeds
 
@@ -18,26 +16,6 @@ SHAPES = [
     (16, 2, 4, 4, 1, 2),
     (128, 2, 3, 3, 128, 64),
 ]
-
-
-@pytest.fixture
-def run_bench(tmp_path, monkeypatch):
-    monkeypatch.syspath_prepend(BENCHES)
-
-    def run_bench(bench, top, sources, defines, env):
-        icarus = get_runner("icarus")
-        icarus.build(
-            sources=sources,
-            hdl_toplevel=top,
-            defines=defines,
-            build_args=["-g2005"],
-            build_dir=tmp_path,
-        )
-        tests, failures = get_results(icarus.test(bench, top, seed=1, extra_env=env))
-        assert tests > 0
-        assert failures == 0
-
-    return run_bench
 
 
 @pytest.mark.parametrize("shape", SHAPES, ids=lambda shape: "-".join(map(str, shape)))

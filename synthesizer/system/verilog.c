@@ -292,7 +292,7 @@ static void print_dispatcher(const Printer *p, uint64_t identity) {
         p->cores - 1, 32 * p->cores - 1);
     fprintf(p->wires, "    wire [%u:0] address;\n    wire [31:0] data;\n", system->window_bits - 1);
     fputs("    wire [3:0] strobes;\n    wire [51:0] base;\n", p->wires);
-    fputs("    wire [19:0] pages;\n    wire start, rst = !ap_rst_n;\n", p->wires);
+    fputs("    wire [19:0] pages;\n    wire start;\n    wire rst = !ap_rst_n;\n", p->wires);
     fputs("    wire unused = &{busy, start, base, pages};\n", p->wires);
     open_instance(p, "dispatcher",
                   TEXT(p,

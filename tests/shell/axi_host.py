@@ -31,6 +31,8 @@ def pauses(chance: random.Random) -> Iterator[bool]:
 class Watch:
     """Checks of one master what the models do not, and notes how it used the bus."""
 
+    is_buffered = True  # it has a whole burst's data, and room for all that it asks for
+
     def __init__(self, dut: Any, bundle: str) -> None:
         self.dut, self.prefix = dut, f"m_axi_{bundle}_"
         self.in_flight = self.most_in_flight = self.longest = self.bursts = 0
@@ -55,7 +57,9 @@ class Watch:
             await RisingEdge(self.dut.ap_clk)
             self.cycle += 1
             gap = gap + 1 if within_burst and not self["WVALID"] else 0
-            assert gap <= BLOCK_RAM_DELAY, "a write burst waits for its data"
+            assert gap <= BLOCK_RAM_DELAY or not self.is_buffered, (
+                "a write burst waits for its data"
+            )
             for channel, fields in PAYLOADS.items():
                 now = [self[channel + f] for f in fields] if self[channel + "VALID"] else None
                 assert offered[channel] in (None, now), f"{channel} changed before it was taken"
@@ -66,8 +70,8 @@ class Watch:
                 elif now and taken:
                     self.note_burst(now[-1] + 1)
             if self["RVALID"]:
-                assert self["RREADY"], "the master asked for more than it can hold"
-                self.in_flight -= self["RLAST"]
+                assert self["RREADY"] or not self.is_buffered, "it has no room for its data"
+                self.in_flight -= self["RLAST"] and self["RREADY"]
             self.in_flight -= self["BVALID"] and self["BREADY"]
 
 
@@ -99,12 +103,12 @@ class Host:
         self.channels += [writes.aw_channel, writes.w_channel, writes.b_channel]
         reads.ar_channel.queue_occupancy_limit = writes.b_channel.queue_occupancy_limit = 1000
 
-    async def reset(self) -> None:
+    async def reset(self, watch: type[Watch] = Watch) -> None:
         self.dut.ap_rst_n.value = 0
         Clock(self.dut.ap_clk, 2).start(start_high=False)
         await ClockCycles(self.dut.ap_clk, 2)
         self.dut.ap_rst_n.value = 1
-        self.watches = {bundle: Watch(self.dut, bundle) for bundle in self.bundles}
+        self.watches = {bundle: watch(self.dut, bundle) for bundle in self.bundles}
 
     def stall_at_random(self, seed: int) -> None:
         for number, channel in enumerate(self.channels):
