@@ -75,7 +75,8 @@ module cudac2c_dispatcher #(
     reg [1:0] identity_word;
     reg done;
     wire [511:0] arguments;
-    wire [31:0] own_data, kernel = arguments[8*'h18+:32], parts = arguments[8*'h1c+:32];
+    wire [31:0] own_data;
+    wire [31:0] kernel = arguments[8*'h18+:32], parts = arguments[8*'h1c+:32];
     wire own_AWREADY, own_WREADY, own_BVALID;
     wire reads_own = ARADDR[ADDRESS_BITS-1:6] == 0;
     wire unused = &{arguments[8*'h18-1:0], arguments[8*'h20+:12], arguments[511:8*'h28+20]};

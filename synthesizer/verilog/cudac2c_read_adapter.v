@@ -47,7 +47,8 @@ module cudac2c_read_adapter #(
             assign RRESP[0] = 1'b0;
             assign takes_answer = is_own && RREADY;
         end else begin : parts
-            wire [PART_BITS-1:0] first = ARADDR[LANE_BITS-1-:PART_BITS], burst_first;
+            wire [PART_BITS-1:0] first = ARADDR[LANE_BITS-1-:PART_BITS];
+            wire [PART_BITS-1:0] burst_first;
             wire [8:0] reach = ({1'b0, ARLEN} + {{(9 - PART_BITS) {1'b0}}, first}) >> PART_BITS;
             wire [7:0] burst_length;
             wire [BITS-1:0] beat;

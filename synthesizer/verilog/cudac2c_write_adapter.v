@@ -66,7 +66,7 @@ module cudac2c_write_adapter #(
             reg [PART_BITS-1:0] taken;
             wire [PART_BITS-1:0] part = first + taken;
             assign length = reach[7:0];
-            assign ends_beat = WLAST || &part;
+            assign ends_beat = WVALID && (WLAST || &part);
 
             always @(posedge clk)
                 if (rst || (moves && WLAST)) taken <= {PART_BITS{1'b0}};
