@@ -13,6 +13,7 @@ _cudac2c() {
         esac
         ;;
     --hls) choices='vitis bambu builtin' ;;
+    --interconnect) choices='tree mesh' ;;
     --flow) choices='ip xo' ;;
     --workload) choices='small large' ;;
     # A wrong name lists the right ones.

@@ -65,6 +65,13 @@ def test_an_index_may_wrap_round_with_no_runtime(cudac2c, tmp_path):
     assert run(tmp_path / "a.out").returncode == 0
 
 
+def test_a_retry_loop_leaves_the_rest_in_vectors(cudac2c):
+    report = cudac2c("report", FOLDER / "retries.cu", "--target", "cpu").stdout
+    assert report.count("threads: vector") == 2, report
+    assert report.count("loop: scalar: it retries a compare-and-swap") == 2, report
+    assert_passed(cudac2c("run", FOLDER / "retries.cu"))
+
+
 def test_report_gives_each_loop_and_its_cause(cudac2c):
     source = FOLDER / "report.cu"
     result = cudac2c("report", source, "--target", "cpu", "--json")

@@ -1,10 +1,12 @@
 #include "passes/cpu/survey.h"
 
 #include "ir/query.h"
+#include "passes/analysis/loops.h"
 #include "passes/cpu/cpu.h"
 #include "passes/cpu/guards.h"
 #include "passes/cpu/memory.h"
 #include "passes/cpu/rows.h"
+#include "passes/threads/proof/proof.h"
 
 #include <string.h>
 
@@ -34,11 +36,24 @@ static bool is_external_call(const Expr *expr) {
 const char *why_in_order(const Stmt *threads) {
     if (threads->threads.is_burst)
         return "it is a burst";
-    if (find_list_stmt(threads->body, may_wait))
-        return "a loop reads an atomic or volatile value, so it may wait for another thread";
+    
     return find_list_expr(threads->body, is_external_call)
                ? "it prints, allocates, recurses, reads the clock or has a fence"
                : NULL;
+}
+
+const char *serialize_retries(Shapes *shapes, StmtList body) {
+    const Flow *flow = shapes->flow;
+    FOR_ALL_STMTS(stmt, body) {
+        if (!may_wait(stmt))
+            continue;
+        if (!is_obstruction_free(flow, place_of(flow, stmt)) || !is_self_contained(flow->arena, stmt))
+            return "a loop reads an atomic or volatile value, so it may wait for another thread";
+        stmt->loop.hints.unroll = 1;
+        map_put(&shapes->serial, stmt, "it retries a compare-and-swap");
+        SKIP_CHILDREN(stmt);
+    }
+    return NULL;
 }
 
 typedef struct {

@@ -101,8 +101,12 @@ static const char *draft_gang(const Vectorizer *v, const Builder *b, const Stmt 
     if (cause)
         return cause;
     d->shapes.flow = d->flow = flow_analyze(&d->body);
-    classify_shapes(&d->shapes, d->body, d->first, d->lane);
-    return NULL;
+    cause = serialize_retries(&d->shapes, d->body);
+    if (cause)
+        flow_destroy(d->flow);
+    else
+        classify_shapes(&d->shapes, d->body, d->first, d->lane);
+    return cause;
 }
 
 static void add_gang_body(Vectorizer *v, const Builder *b, Draft *d) {

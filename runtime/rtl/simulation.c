@@ -195,7 +195,7 @@ uint64_t cudac2c_rtl_run_to_end(Simulation *sim) {
         cudac2c_rtl_tick(sim);
     }
     free(dog.state);
-    return sim->interrupted - dog.start;
+    return (sim->is_running ? sim->cycle : sim->interrupted) - dog.start;
 }
 
 static void print_traffic(const Simulation *sim, size_t index, const char *verb, Traffic traffic) {

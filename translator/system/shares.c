@@ -200,7 +200,7 @@ static Status check_fit_together(const Plan *plan, double taken) {
                  (double)plan->room.brams};
     const char *text = arena_printf(
         arena,
-        "the kernels do not fit the %s together: they need an estimated %s, and it has room for %s",
+        "the kernels do not fit the %s together: they need an estimated %s, and a margin; it has %s",
         plan->device->name, area_text(arena, system_area(plan)), area_text(arena, room));
     FOR_EACH(const PlannedKernel, kernel, plan->in_hardware)
         text = arena_printf(arena, "%s\nnote: '%s' takes %s, on %u core%s", text, kernel->name,
