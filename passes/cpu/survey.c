@@ -42,16 +42,25 @@ const char *why_in_order(const Stmt *threads) {
                : NULL;
 }
 
-const char *serialize_retries(Shapes *shapes, StmtList body) {
-    const Flow *flow = shapes->flow;
+void serialize_retries(Shapes *shapes, StmtList *body) {
+    if (!find_list_stmt(*body, may_wait))
+        return;
+    Flow *flow = flow_analyze(body);
+    FOR_ALL_STMTS(stmt, *body)
+        if (may_wait(stmt) && is_self_contained(flow->arena, stmt) &&
+            is_obstruction_free(flow, place_of(flow, stmt))) {
+            stmt->loop.hints.unroll = 1;
+            map_put(&shapes->serial, stmt, "it retries a compare-and-swap");
+        }
+    flow_destroy(flow);
+}
+
+const char *why_waiting(const Shapes *shapes, StmtList body) {
     FOR_ALL_STMTS(stmt, body) {
-        if (!may_wait(stmt))
-            continue;
-        if (!is_obstruction_free(flow, place_of(flow, stmt)) || !is_self_contained(flow->arena, stmt))
+        if (map_get(&shapes->serial, stmt))
+            SKIP_CHILDREN(stmt);
+        else if (may_wait(stmt))
             return "a loop reads an atomic or volatile value, so it may wait for another thread";
-        stmt->loop.hints.unroll = 1;
-        map_put(&shapes->serial, stmt, "it retries a compare-and-swap");
-        SKIP_CHILDREN(stmt);
     }
     return NULL;
 }

@@ -9,8 +9,10 @@ enum { FEWEST_LANES = 8, MOST_LANES = 32 };
 
 /* Why the threads of this loop must each run to its end in turn; NULL if they need not. */
 const char *why_in_order(const Stmt *threads);
-/* Has each compare-and-swap loop run a lane at a time. Gives that cause if another loop may wait. */
-const char *serialize_retries(Shapes *shapes, StmtList body);
+/* Has each loop that only retries a compare-and-swap run a lane at a time. */
+void serialize_retries(Shapes *shapes, StmtList *body);
+/* The same cause, if any other loop may wait. */
+const char *why_waiting(const Shapes *shapes, StmtList body);
 
 typedef struct {
     size_t vector_nodes, serial_nodes;

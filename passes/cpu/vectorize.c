@@ -93,20 +93,17 @@ static const char *draft_gang(const Vectorizer *v, const Builder *b, const Stmt 
                  new_index(b, "lane_0"),
                  {*b, NULL, lanes, v->extent[0], empty, empty, empty}};
     promote_sums(v->module, v->kernel, v->options, v->values, &d->body);
+    serialize_retries(&d->shapes, &d->body);
     const Stmt *wild = replace_jumps(v->module, &d->body);
     if (wild)
         return arena_printf(v->module->arena, "line %u jumps backwards or into a statement",
                             wild->at.line);
-    const char *cause = own_variables(v, b, threads, d);
-    if (cause)
+    const char *cause = why_waiting(&d->shapes, d->body);
+    if (cause || (cause = own_variables(v, b, threads, d)))
         return cause;
     d->shapes.flow = d->flow = flow_analyze(&d->body);
-    cause = serialize_retries(&d->shapes, d->body);
-    if (cause)
-        flow_destroy(d->flow);
-    else
-        classify_shapes(&d->shapes, d->body, d->first, d->lane);
-    return cause;
+    classify_shapes(&d->shapes, d->body, d->first, d->lane);
+    return NULL;
 }
 
 static void add_gang_body(Vectorizer *v, const Builder *b, Draft *d) {

@@ -1,5 +1,4 @@
-/* The cells of a system's dispatcher, adapters, links and ports, by rules fitted to Yosys's counts.
- */
+/* Estimates the cells of a system's dispatcher, adapters, links and ports, on the high side. */
 #include "synthesizer/shell/shell.h"
 #include "synthesizer/system/system.h"
 
