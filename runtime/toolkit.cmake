@@ -26,5 +26,10 @@ endfunction()
 
 cudac2c_toolkit_library("../../libcudac2c_reduce.a ../../libcudac2c_shared.so ../../libcudart.a -lm"
   libcudart.so libcudart_static.a)
-cudac2c_toolkit_library(-lc libcuda.so libcudadevrt.a libculibos.a libnvToolsExt.so)
+cudac2c_toolkit_library(-lc libcuda.so libcudadevrt.a libculibos.a libnvToolsExt.so
+  libcublasLt.so libcublasLt_static.a)
+foreach(library cublas cufft curand cusparse)
+  cudac2c_toolkit_library("../../lib${library}.a libcudart.so -lstdc++"
+    lib${library}.so lib${library}_static.a)
+endforeach()
 install(DIRECTORY ${toolkit} DESTINATION ${home})

@@ -69,9 +69,13 @@ def test_cmake_takes_it_as_its_cuda_compiler_and_toolkit(project):
         target_compile_options(fill PRIVATE -Wextra)
         add_library(total SHARED total.cu)
         target_include_directories(total PRIVATE "a folder")
-        add_executable(app main.cpp)
-        target_link_libraries(app fill total CUDA::cudart)
+        add_executable(app main.cpp handle.cpp)
+        target_link_libraries(app fill total CUDA::cudart CUDA::cublas)
     """)
+    (project / "handle.cpp").write_text("""#include <cublas_v2.h>
+        #include <cstdlib>
+        static cublasHandle_t handle;
+        static int made = cublasCreate(&handle) ? exit(1), 0 : 1;""")
     succeeds(run("cmake", "-S", project, "-B", project / "build", "-G", "Ninja"))
     succeeds(run("ninja", "-C", project / "build"))
     assert_passed(run(project / "build" / "app"))
