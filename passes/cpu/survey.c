@@ -36,7 +36,7 @@ static bool is_external_call(const Expr *expr) {
 const char *why_in_order(const Stmt *threads) {
     if (threads->threads.is_burst)
         return "it is a burst";
-    
+
     return find_list_expr(threads->body, is_external_call)
                ? "it prints, allocates, recurses, reads the clock or has a fence"
                : NULL;

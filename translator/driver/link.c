@@ -33,8 +33,9 @@ static StringVector files_of(const Build *build, StringVector words, StringVecto
 /* All that a process loads shares one runtime. A program with a copy of its own exports that. */
 static const char *sharing_of_runtime(const Build *build, LinkKind kind) {
     bool is_shared = build->runtime ? build->runtime == RUNTIME_SHARED : kind == LINK_SHARED;
-    return is_shared && !build->cross ? installed_file(build, "libcudac2c_shared.so")
-                     : "-Wl,--export-dynamic-symbol=cuda*,--export-dynamic-symbol=__cuda*";
+    return is_shared && !build->cross
+               ? installed_file(build, "libcudac2c_shared.so")
+               : "-Wl,--export-dynamic-symbol=cuda*,--export-dynamic-symbol=__cuda*";
 }
 
 static Status make_archive(Build *build, StringVector words, const char *output) {

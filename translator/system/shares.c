@@ -198,10 +198,11 @@ static Status check_fit_together(const Plan *plan, double taken) {
         return STATUS_OK;
     Area room = {(double)plan->room.luts, 0, (double)plan->room.dsp_blocks,
                  (double)plan->room.brams};
-    const char *text = arena_printf(
-        arena,
-        "the kernels do not fit the %s together: they need an estimated %s, and a margin; it has %s",
-        plan->device->name, area_text(arena, system_area(plan)), area_text(arena, room));
+    const char *text = arena_printf(arena,
+                                    "the kernels do not fit the %s together: they need an "
+                                    "estimated %s, and a margin; it has %s",
+                                    plan->device->name, area_text(arena, system_area(plan)),
+                                    area_text(arena, room));
     FOR_EACH(const PlannedKernel, kernel, plan->in_hardware)
         text = arena_printf(arena, "%s\nnote: '%s' takes %s, on %u core%s", text, kernel->name,
                             area_text(arena, kernel_area(kernel)), kernel->cores,
