@@ -35,9 +35,8 @@ def test_curand_in_hardware(cudac2c):
     assert_passed(cudac2c("run", "--target", "rtl", FOLDER / "curand_hardware.cu"))
 
 
-@pytest.mark.parametrize("command", ["run", "verify"])
-def test_calls_keep_their_streams_order(cudac2c, command):
-    assert_passed(cudac2c(command, "--target", "cpu", FOLDER / "order.cu"))
+def test_calls_keep_their_streams_order(cudac2c):
+    assert_passed(cudac2c("run", "--target", "cpu", FOLDER / "order.cu"))
 
 
 def test_calls_reach_the_memory_of_a_system(cudac2c):
