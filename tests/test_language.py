@@ -54,6 +54,7 @@ def test_translates_several_linked_files(cudac2c, tmp_path):
     ("code", "status"),
     [
         ("int main() { cudnnHandle_t h; cudnnCreate(&h); k<<<1, 1>>>(0); }", 0),
+        ("int main() { cub::DeviceSelect::If(0); }", 0),
         ("__global__ void other() { cudnnHandle_t h; }", 1),
         ("const int size = CUDNN_DIM_MAX;", 1),
     ],

@@ -29,10 +29,11 @@ __global__ void pointers(int *out, Binary given) {
     int t = threadIdx.x;
     Binary chosen = table[t % 3], product = [](int a, int b) { return a * b; };
     auto warp = cooperative_groups::tiled_partition<32>(cooperative_groups::this_thread_block());
+    float (*up)(float) = ceilf, (*down)(float) = floorf;
     out += 4 * t;
     out[0] = chosen ? (*chosen)(t, 10) : product(t, t);
     out[1] = given(t, 1) + (chosen == &plus);
-    out[2] = twice(weighted<2>, t);
+    out[2] = twice(weighted<2>, t) + (t % 2 ? down : up)(0.5f);
     out[3] = cooperative_groups::reduce(warp, t * 7 % 32, larger);
 }
 
@@ -95,7 +96,7 @@ int main() {
     for (int t = 0; t < 32; t++) {
         EXPECT(out[4 * t], t % 3 == 0 ? t + 10 : t % 3 == 1 ? max(t, 10) : t * t);
         EXPECT(out[4 * t + 1], 3 * t - 1 + (t % 3 == 0));
-        EXPECT(out[4 * t + 2], 4 * t - 4);
+        EXPECT(out[4 * t + 2], 4 * t - 3 - t % 2);
         EXPECT(out[4 * t + 3], 31);
     }
     locals<<<1, 32>>>(out);

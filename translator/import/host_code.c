@@ -57,8 +57,21 @@ static enum CXChildVisitResult find_owner(CXCursor cursor, CXCursor parent, void
     return CXChildVisit_Break;
 }
 
+/* The headers declare some of what is missing, as unavailable. */
+static bool uses_absent_function(CXTranslationUnit unit) {
+    bool uses = false;
+    for (unsigned i = 0; i < clang_getNumDiagnostics(unit) && !uses; i++) {
+        CXDiagnostic diagnostic = clang_getDiagnostic(unit, i);
+        CXString fact = clang_getDiagnosticSpelling(diagnostic);
+        uses = strstr(clang_getCString(fact), "is unavailable: cudac2c") != NULL;
+        clang_disposeString(fact);
+        clang_disposeDiagnostic(diagnostic);
+    }
+    return uses;
+}
+
 bool fails_only_on_host(CXTranslationUnit unit) {
-    bool is_on_host = includes_absent_library(unit);
+    bool is_on_host = includes_absent_library(unit) || uses_absent_function(unit);
     for (unsigned i = 0; i < clang_getNumDiagnostics(unit) && is_on_host; i++) {
         CXDiagnostic diagnostic = clang_getDiagnostic(unit, i);
         enum CXDiagnosticSeverity severity = clang_getDiagnosticSeverity(diagnostic);

@@ -165,8 +165,8 @@ void report_skipped_host_code(const Importer *im, CXTranslationUnit unit);
 bool includes_absent_library(CXTranslationUnit unit);
 
 /* host_code.c */
-/* Whether every error is in code that only the host runs, in a file that includes a library that
- * cudac2c lacks. */
+/* Whether every error is in code that only the host runs, in a file that uses something of a
+ * library that cudac2c lacks. */
 bool fails_only_on_host(CXTranslationUnit unit);
 
 /* typedefs.c */

@@ -105,10 +105,10 @@ static bool run_passes(Unit *unit, LLVMTargetMachineRef machine, const char *pas
 static bool build_object(Unit *unit, LLVMTargetMachineRef machine) {
     for (LLVMValueRef at = LLVMGetFirstFunction(unit->module); at; at = LLVMGetNextFunction(at))
         retarget_function(unit, at);
+    number_code_addresses(unit);
     adopt_gpu_library(unit);
     adopt_gpu_arithmetic(unit);
     map_inline_ptx(unit);
-    number_code_addresses(unit);
     insert_lock_steps(unit);
     if (unit->options->checks_accesses) {
         keep_block_fences(unit);

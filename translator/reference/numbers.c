@@ -15,6 +15,20 @@ static Values users_of(Unit *unit, LLVMValueRef value) {
     return users;
 }
 
+/* A function of the C library is called by name, which lets later steps give it a GPU's results. */
+static LLVMValueRef add_forwarder(Unit *unit, LLVMValueRef callee) {
+    LLVMTypeRef type = LLVMGlobalGetValueType(callee);
+    LLVMValueRef function = LLVMAddFunction(unit->module, "reference.forwarder", type);
+    LLVMSetLinkage(function, LLVMInternalLinkage);
+    unsigned count = LLVMCountParams(function);
+    LLVMValueRef *arguments = NEW_ARRAY(unit->arena, LLVMValueRef, count + 1);
+    LLVMGetParams(function, arguments);
+    LLVMPositionBuilderAtEnd(unit->builder,
+                             LLVMAppendBasicBlockInContext(unit->context, function, ""));
+    LLVMBuildRet(unit->builder, LLVMBuildCall2(unit->builder, type, callee, arguments, count, ""));
+    return function;
+}
+
 static void number_function(Unit *unit, LLVMValueRef function) {
     Values users = users_of(unit, function), calls = {0};
     bool is_taken = false;
@@ -26,10 +40,14 @@ static void number_function(Unit *unit, LLVMValueRef function) {
     }
     if (!is_taken || is_device_kernel(unit, function))
         return;
-    LLVMReplaceAllUsesWith(function, number_for(unit, value_name(function), 0));
+    LLVMValueRef number = number_for(unit, value_name(function), 0);
+    LLVMReplaceAllUsesWith(function, number);
     for (size_t i = 0; i < calls.count; i++)
         LLVMSetOperand(calls.at[i], LLVMGetNumOperands(calls.at[i]) - 1, function);
+    if (LLVMIsDeclaration(function) && is_math_function(unit, function))
+        function = add_forwarder(unit, function);
     PUSH(unit->arena, unit->numbered_functions, function);
+    PUSH(unit->arena, unit->numbered_functions, number);
 }
 
 /* A constructor stores an address within a table. Only a class with several bases has several. */
@@ -76,11 +94,10 @@ static void look_up_callee(Unit *unit, LLVMValueRef call) {
     if (!LLVMIsACallInst(call) || called_value(call) || is_inline_ptx(call))
         return;
     LLVMValueRef number = LLVMGetCalledValue(call), callee = number;
-    for (size_t i = 0; i < unit->numbered_functions.count; i++) {
+    for (size_t i = 0; i < unit->numbered_functions.count; i += 2) {
         LLVMValueRef function = unit->numbered_functions.at[i];
         if (LLVMGlobalGetValueType(function) == LLVMGetCalledFunctionType(call))
-            callee =
-                if_equal(unit, number, number_for(unit, value_name(function), 0), function, callee);
+            callee = if_equal(unit, number, unit->numbered_functions.at[i + 1], function, callee);
     }
     LLVMSetOperand(call, LLVMGetNumOperands(call) - 1, callee);
 }

@@ -53,7 +53,7 @@ typedef struct {
     StringVector refused_calls; /* pairs: a function's symbol, then "FEATURE|REMEDY" */
     LLVMValueRef initialize;    /* completes the variables whose initial values hold addresses */
     LLVMValueRef prepare;       /* likewise the constants, at each launch */
-    Values numbered_functions;  /* those whose address is taken */
+    Values numbered_functions;  /* pairs: one whose address is taken, then its number */
     Values numbered_tables;     /* pairs: an address in a virtual table, then its number */
 } Unit;
 
