@@ -142,11 +142,16 @@ static bool is_one_of(const char *word, const char *list) {
     return false;
 }
 
-/* Takes the listed modifiers out of the instruction's name, and says whether it had any. */
+static bool is_cache_hint(const char *modifier) {
+    return starts_with(modifier, "L1::") || starts_with(modifier, "L2::");
+}
+
+/* Takes the listed modifiers, and any cache hint, out of the instruction's name, and says whether
+ * it had any. */
 static bool take(Reader *r, const char *modifiers) {
     size_t count = 1, before = r->parts.count;
     for (size_t i = 1; i < before; i++)
-        if (!is_one_of(r->parts.at[i], modifiers) && !strstr(r->parts.at[i], "::"))
+        if (!is_one_of(r->parts.at[i], modifiers) && !is_cache_hint(r->parts.at[i]))
             r->parts.at[count++] = r->parts.at[i];
     r->parts.count = count;
     return count < before;

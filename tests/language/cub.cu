@@ -1,5 +1,5 @@
 // CUB's algorithms for a block and a warp, against the C++ library.
-#include <cub/block/block_radix_sort.cuh>
+#include <cub/cub.cuh>
 
 #include <algorithm>
 
@@ -32,7 +32,7 @@ __global__ void tile(const float *in, float *sorted, int *out) {
     cub::BlockLoad<float, THREADS, ITEMS, cub::BLOCK_LOAD_TRANSPOSE>().Load(in, keys, VALID, -99);
     Sort(room.sort).SortDescending(keys, origins);
     cub::BlockStore<float, THREADS, ITEMS>().Store(sorted, keys, VALID);
-    Edges(edges).FlagHeads(heads, keys, cub::Inequality());
+    Edges(edges).FlagHeads(heads, keys, [](float a, float b) { return a != b; });
     Exchange(room.exchange).BlockedToStriped(origins);
     cub::StoreDirectStriped<THREADS>(t, out, origins);
     Running running = {1000};
@@ -47,6 +47,7 @@ __global__ void tile(const float *in, float *sorted, int *out) {
 }
 
 int main() {
+    EXPECT(std::chrono::seconds(2).count(), 2); // CUB includes <chrono>
     float *in = managed<float>(TILE), *sorted = managed<float>(TILE);
     int *out = managed<int>(5 * TILE), order[TILE], runs = 1000;
     for (int i = 0; i < TILE; i++) {

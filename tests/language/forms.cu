@@ -15,17 +15,15 @@ struct Pair {
     BOTH [[nodiscard]] int gap() const { return second - first; }
 };
 
-__shared__ Pair outer;
-
 template <int COUNT>
 __global__ void objects(int *out) {
     __shared__ Pair ring[COUNT], last;
-    static __shared__ alignas(16) int staged[COUNT], padded[4];
+    __shared__ alignas(16) int staged[COUNT], padded[4];
     int t = threadIdx.y * blockDim.x + threadIdx.x;
     out += blockIdx.y * COUNT;
     ring[t] = Pair(t, 3 * t);
     if (t == COUNT - 1) {
-        last = outer = ring[t];
+        last = ring[t];
         __pipeline_memcpy_async(padded, out + 4, 16, 8);
     }
     __pipeline_memcpy_async(&staged[t], &out[t], sizeof(int));
@@ -33,7 +31,7 @@ __global__ void objects(int *out) {
     __pipeline_wait_prior(0);
     __syncthreads();
     auto next = [t] { return ring[(t + 1) % COUNT].sum(); };
-    out[t] = next() + last.gap() + outer.first + staged[COUNT - 1 - t] + padded[t % 4];
+    out[t] = next() + last.gap() + last.first + staged[COUNT - 1 - t] + padded[t % 4];
 }
 
 static void check_objects() {
@@ -98,8 +96,9 @@ __global__ void ordered(int *words, long *longs, float *reals) {
                                            __NV_ATOMIC_RELAXED)) {
     }
     if (t == 0) {
-        __nv_atomic_store_n(&reals[1], CUDART_TWO_TO_126_F, __NV_ATOMIC_RELEASE);
-        reals[2] = __nv_atomic_exchange_n(&reals[1], 3.0f, __NV_ATOMIC_ACQUIRE);
+        float huge = CUDART_TWO_TO_126_F, three = 3;
+        __nv_atomic_store(&reals[1], &huge, __NV_ATOMIC_RELEASE);
+        __nv_atomic_exchange(&reals[1], &three, &reals[2], __NV_ATOMIC_ACQUIRE);
         __nv_atomic_load(&reals[1], &reals[3], __NV_ATOMIC_ACQUIRE);
     }
 }

@@ -10,7 +10,7 @@ __device__ __forceinline__ unsigned add_first(unsigned a, unsigned b) {
 }
 
 __device__ __forceinline__ unsigned add_next(unsigned a, unsigned b) {
-    asm volatile("addc.cc.u32 %0, %1, %2;" : "=r"(a) : "0"(a), "r"(b));
+    asm volatile("addc.cc.u32 %0, %1, %2;" : "=r"(a) : "r"(a), "r"(b));
     return a;
 }
 

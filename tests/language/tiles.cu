@@ -1,6 +1,7 @@
 // Tiles of several warps, which meet a different number of times.
 #include <cooperative_groups.h>
 #include <cooperative_groups/reduce.h>
+#include <cooperative_groups/scan.h>
 
 #include "expect.h"
 
