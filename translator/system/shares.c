@@ -57,7 +57,7 @@ static int part_argument(const Core *core) {
 }
 
 /* Gives the share of the room that the system then takes. */
-static double connect(Plan *plan) {
+static double connect_cores(Plan *plan) {
     Build *build = plan->build;
     unsigned cache = LARGE_CACHE_BYTES / (plan->room.brams >= LARGE_CACHE_BRAMS ? 1 : 4);
     plan->system = (System){SYSTEM_NAME,
@@ -149,7 +149,7 @@ static bool can_shrink(const PlannedKernel *kernel) {
 
 static void shrink_to_fit(Plan *plan) {
     double taken;
-    for (int round = 0; round < MOST_ROUNDS && (taken = connect(plan)) > 1; round++) {
+    for (int round = 0; round < MOST_ROUNDS && (taken = connect_cores(plan)) > 1; round++) {
         Area elastic = {0};
         FOR_EACH(const PlannedKernel, kernel, plan->in_hardware)
             add_area(&elastic, kernel_area(kernel), can_shrink(kernel));
@@ -182,7 +182,7 @@ static bool add_cores(Plan *plan) {
         if (gain <= most || blocks_communicate(kernel) || kernel->cores == MOST_CHOSEN_CORES)
             continue;
         kernel->cores *= 2;
-        bool fits = connect(plan) <= FOR_CORES;
+        bool fits = connect_cores(plan) <= FOR_CORES;
         kernel->cores /= 2;
         best = fits ? kernel : best;
         most = fits ? gain : most;
@@ -239,7 +239,7 @@ Status share_device(Plan *plan) {
     (plan->settings.cores ? give_each_its_cores : share_by_time)(plan);
     if (plan->must_fit || !plan->settings.cores)
         shrink_to_fit(plan);
-    connect(plan);
+    connect_cores(plan);
     if (!plan->settings.cores) {
         while (add_cores(plan))
             continue;
@@ -247,7 +247,7 @@ Status share_device(Plan *plan) {
             if (kernel->cores > 1)
                 redesign(plan, kernel, kernel->budget);
     }
-    double taken = connect(plan);
+    double taken = connect_cores(plan);
     if (!plan->in_hardware.count)
         return STATUS_OK;
     TRY_STEP(check_fit_together(plan, taken));

@@ -10,7 +10,8 @@ Survey read_survey(Arena *arena, const char *path) {
     /* The number of a launch is not recorded, so a repeated one has the same bytes. */
     for (Recording next; rest.size && take_surveyed_launch(arena, &rest, &next);) {
         SurveyedLaunch *same = NULL;
-        for (size_t i = survey.count; i-- && !same && survey.count - i <= RECENT;) {
+        for (size_t age = 1; !same && age <= survey.count && age <= RECENT; age++) {
+            size_t i = survey.count - age;
             Contents known = survey.at[i].recording.file;
             if (known.size == next.file.size && !memcmp(known.bytes, next.file.bytes, known.size))
                 same = &survey.at[i];
