@@ -12,7 +12,7 @@ static const char HELP[] =
     "cudac2c turns CUDA kernels into C for high-level synthesis, and runs and checks the result.\n"
     "\n"
     "Usage:\n"
-    "  cudac2c FILE.cu [-o OUT.c] [--target hls|cpu|simt|rtl]\n"
+    "  cudac2c FILE.cu... [-o OUT.c] [--target hls|cpu|simt|rtl]\n"
     "      Translate the kernels to OUT.c and OUT.h, or for simt to a NoCL source. The default\n"
     "      target is hls. With rtl, the built-in synthesizer then turns OUT.c into OUT.v.\n"
     "  cudac2c run FILE... [--target cpu|hls|simt|rtl|reference|all] [-- ARGS]\n"
