@@ -11,6 +11,7 @@ enum { BUSY_PERCENT = 85, SHORT_LAUNCH_LATENCIES = 8 };
 
 static const double NEAR_LIMIT = 1.25; /* times it */
 static const double NEAR_SLOWEST = 0.9;
+static const double NEAR_LEAST = 4; /* times the cycles of the shortest launch */
 
 typedef struct {
     Arena *arena;
@@ -261,7 +262,7 @@ Bottleneck find_bottleneck(const Report *report, const Estimate *estimate, Limit
                          latency),
             "do more in each launch, or describe a larger one with --grid or --run"};
     double least = least_cycles(&d);
-    if (least > limit.cycles && limit.cycles < SHORT_LAUNCH_LATENCIES * latency)
+    if (least > limit.cycles && estimate->cycles < NEAR_LEAST * least)
         return (Bottleneck){
             BOTTLENECK_LATENCY,
             arena_printf(d.arena,
