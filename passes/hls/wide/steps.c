@@ -113,7 +113,7 @@ static void shorten_for_parts(Design *d, Blocking *grid) {
         Expr *values = greater(d, minus(d, iterator->end, iterator->first), number(d, 0));
         Expr *rounds = ceiling_of(&d->b, product_without(d, grid, SIZE_MAX), part_count(&d->b));
         Expr *wanted = floor_of(&d->b, times(d, rounds, part_count(&d->b)),
-                                   at_least_one(d, product_without(d, grid, i)));
+                                at_least_one(d, product_without(d, grid, i)));
         wanted = named_invariant(d, name, "_wanted",
                                  at_least_one(d, greater(d, wanted, grid->strips[i])));
         Expr *length =
