@@ -36,7 +36,10 @@ def program(tmp_path):
 def test_the_values_become_constants(cudac2c, tmp_path):
     succeeds(cudac2c("k.cu", *fixing(*FIXED, "gain=0.1")))
     code = re.sub(r"(?m)^#.*", "", (tmp_path / "k.c").read_text())
-    work = code[: code.index("/* Runs the whole grid")] + code.split("CUDAC2C_BAD_VALUE;")[1]
+    tasks, top, *_ = code.split("/* Runs the whole grid")
+    # The checks of the launch name its arguments.
+    top = re.split(r"return (?:\d\d|CUDAC2C_\w+);", top[: top.index("return 0;")])[-1]
+    work = re.sub(r"(?s)/\*.*?\*/", "", tasks) + top
     assert "< 77" in work
     assert not re.search(r"< n\b|gain \*|gridDim\.[xy]", work)
     assert_synthesizable(tmp_path / "k.c")
