@@ -34,5 +34,5 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
     "libc6, libstdc++6, clang-${llvm}, libclang1-${llvm}, libclang-cpp${llvm}, libllvm${llvm}, lld-${llvm}, verilator (>= 5)")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
-    "gcc-riscv64-unknown-elf, picolibc-riscv64-unknown-elf, libomp-${llvm}-dev, libclang-rt-${llvm}-dev, libopenblas0")
+    "gcc-riscv64-unknown-elf, picolibc-riscv64-unknown-elf, libomp-${llvm}-dev, libclang-rt-${llvm}-dev, libopenblas0, libthrust-dev")
 include(CPack)

@@ -34,7 +34,7 @@ endforeach()
 include(absent_libraries.cmake)
 
 file(GLOB_RECURSE own_headers CONFIGURE_DEPENDS include/*.h include/*.def)
-list(FILTER own_headers EXCLUDE REGEX "/include/cudac2c/simt/")
+list(FILTER own_headers EXCLUDE REGEX "/include/(cudac2c/simt|thrust)/")
 add_custom_command(OUTPUT ${absent}/cudac2c_push_names.h ${absent}/cudac2c_pop_names.h
   COMMAND ${CMAKE_COMMAND} "-DHEADERS=${own_headers}" -DOUT=${absent} -DCOMPILER=${CMAKE_C_COMPILER}
           -P ${CMAKE_CURRENT_SOURCE_DIR}/private_names.cmake

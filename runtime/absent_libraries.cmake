@@ -1,6 +1,9 @@
 # Headers of libraries that cudac2c cannot supply. Many CUDA files include one and use nothing of it,
 # so there it is empty and warns. Elsewhere it stops the compiler with an error that names the library.
 set(absent ${PROJECT_BINARY_DIR}/${home}/absent)
+# One that is left from an earlier build or installation would hide the real header.
+file(REMOVE_RECURSE ${absent}/cub ${absent}/thrust)
+install(CODE "file(REMOVE_RECURSE \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${home}/absent\")")
 
 function(cudac2c_absent_library name remedy)
   set(message "\"cudac2c does not support ${name}: ${remedy}\"")
@@ -37,8 +40,8 @@ set(thrust addressof adjacent_difference advance allocate_unique binary_search c
   distance equal execution_policy extrema fill find for_each functional gather generate host_vector
   inner_product iterator/constant_iterator iterator/counting_iterator iterator/discard_iterator
   iterator/iterator_adaptor iterator/iterator_categories iterator/iterator_facade
-  iterator/iterator_traits iterator/offset_iterator iterator/permutation_iterator iterator/retag
-  iterator/reverse_iterator iterator/tabulate_output_iterator
+  iterator/iterator_traits iterator/permutation_iterator iterator/retag
+  iterator/reverse_iterator
   iterator/transform_input_output_iterator iterator/transform_iterator
   iterator/transform_output_iterator iterator/zip_iterator logical memory merge mismatch pair
   partition per_device_resource random random/discard_block_engine random/linear_congruential_engine
@@ -50,7 +53,30 @@ set(thrust addressof adjacent_difference advance allocate_unique binary_search c
   mr/pool system/cuda/error system/cuda/execution_policy system/cuda/vector
   system/omp/execution_policy)
 list(TRANSFORM thrust REPLACE ".+" "thrust/\\0.h")
-cudac2c_absent_library(Thrust "write the kernels that it stands for" ${thrust})
+cudac2c_absent_library("what Thrust 2 added" "use an iterator of Thrust 1.17"
+  thrust/iterator/offset_iterator.h thrust/iterator/tabulate_output_iterator.h)
+cudac2c_absent_library("Thrust's asynchronous algorithms" "use thrust::cuda::par_nosync.on(stream)"
+  thrust/async/copy.h thrust/async/for_each.h thrust/async/reduce.h thrust/async/scan.h
+  thrust/async/sort.h thrust/async/transform.h thrust/event.h thrust/future.h)
+# The compiler looks in this folder last, so it finds these only if the package is missing.
+block()
+  set(absent ${absent}/last)
+  cudac2c_absent_library("Thrust without its package" "install libthrust-dev" ${thrust})
+endblock()
+
+# These hide the parts of Thrust's CUDA system that have kernels. Programs count on the headers that
+# each of them includes, which follow its name.
+foreach(part adjacent_difference copy_if:copy extrema:extrema merge:merge:extrema partition:partition
+  reduce:reduce:memory reduce_by_key:reduce remove scan:scan scan_by_key:scan
+  set_operations:set_operations:extrema sort:sort:extrema:sequence unique:unique:memory
+  unique_by_key:unique)
+  string(REPLACE ":" ";" headers ${part})
+  list(POP_FRONT headers name)
+  list(TRANSFORM headers REPLACE ".+" "#include <thrust/\\0.h>\n")
+  string(JOIN "" text "#pragma once\n#ifdef __CUDACC__\n"
+    "#include <thrust/system/cuda/detail/algorithms.h>\n" ${headers} "#endif\n")
+  file(CONFIGURE OUTPUT ${absent}/thrust/system/cuda/detail/${name}.h CONTENT "${text}")
+endforeach()
 
 # The parts into which CUB divides its header.
 foreach(part block/block_adjacent_difference block/block_discontinuity block/block_exchange
@@ -65,11 +91,15 @@ foreach(part block/block_adjacent_difference block/block_discontinuity block/blo
   iterator/cache_modified_input_iterator iterator/cache_modified_output_iterator
   iterator/tex_obj_input_iterator thread/thread_load thread/thread_operators thread/thread_reduce
   thread/thread_scan thread/thread_search thread/thread_sort thread/thread_store util_allocator
-  util_arch util_cpp_dialect util_debug util_device util_macro util_math util_namespace
-  util_policy_wrapper_t util_ptx util_temporary_storage util_type util_vsmem version
+  util_cpp_dialect util_debug util_device util_macro util_math util_namespace
+  util_policy_wrapper_t util_ptx util_temporary_storage util_type util_vsmem
   warp/warp_exchange warp/warp_load warp/warp_merge_sort warp/warp_reduce warp/warp_scan
   warp/warp_store)
   file(CONFIGURE OUTPUT ${absent}/cub/${part}.cuh CONTENT "#include <cudac2c/device/collectives.h>\n")
+endforeach()
+
+foreach(part detail/device_synchronize util_arch)
+  file(CONFIGURE OUTPUT ${absent}/cub/${part}.cuh CONTENT "#include <cub/version.cuh>\n")
 endforeach()
 
 # Parts of CUDA's runtime header that programs name. An installed toolkit must not supply them.

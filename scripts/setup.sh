@@ -6,8 +6,8 @@ BUILD_PACKAGES=(cmake ninja-build gcc g++ clang-19 libclang-19-dev libclang-cpp1
 SIMT_PACKAGES=(gcc-riscv64-unknown-elf picolibc-riscv64-unknown-elf)
 # Verilog runs in the first, and a C testbench needs the second.
 RTL_PACKAGES=(verilator libclang-rt-19-dev)
-# cuBLAS runs on the first, and cuFFT is built from the second.
-LIBRARY_PACKAGES=(libopenblas0 libkissfft-dev)
+# cuBLAS runs on the first, cuFFT is built from the second, and the third is Thrust.
+LIBRARY_PACKAGES=(libopenblas0 libkissfft-dev libthrust-dev)
 TEST_PACKAGES=(libcmocka-dev clang-format-19 clang-tidy-19 make pkgconf python3-venv
     locales yosys iverilog libpython3.11 ccache meson
     g++-aarch64-linux-gnu g++-arm-linux-gnueabihf qemu-user device-tree-compiler libxrt-dev

@@ -61,7 +61,7 @@ def test_translates_several_linked_files(cudac2c, tmp_path):
 )
 def test_only_host_code_may_use_an_absent_library(cudac2c, tmp_path, code, status):
     (tmp_path / "a.cu").write_text(
-        "#include <cudnn.h>\n#include <thrust/pair.h>\n#include <cub/util_type.cuh>\n"
+        "#include <cudnn.h>\n#include <thrust/event.h>\n#include <cub/util_type.cuh>\n"
         f"__global__ void k(int *p) {{ *p = 5; }}\n{code}\n"
     )
     result = cudac2c("a.cu")

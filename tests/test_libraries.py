@@ -1,4 +1,6 @@
-"""cuBLAS, cuFFT, cuRAND and cuSPARSE, by the programs of tests/libraries."""
+"""Thrust, CUB, cuBLAS, cuFFT, cuRAND and cuSPARSE, by the programs of tests/libraries."""
+
+import shutil
 
 import pytest
 
@@ -10,6 +12,18 @@ FOLDER = ROOT / "tests" / "libraries"
 def build(cudac2c, name):
     succeeds(cudac2c("cc", "-O0", FOLDER / f"{name}.cpp", f"-l{name}", "-o", name))
     return cudac2c.folder / name
+
+
+@pytest.mark.parametrize(("command", "target"), [("verify", "cpu"), ("run", "hls")])
+def test_thrust_against_the_standard_library(cudac2c, command, target):
+    assert_passed(cudac2c(command, "--target", target, "-O0", FOLDER / "thrust.cu"))
+
+
+def test_thrusts_package_is_named_if_it_is_missing(cudac2c, prefix):
+    shutil.copytree(prefix / "lib/cudac2c/absent/last", cudac2c.folder / "first")
+    (cudac2c.folder / "a.cu").write_text("#include <thrust/sort.h>\nusing thrust::sort;\n")
+    result = cudac2c("cc", "-c", "-I", "first", "a.cu")
+    assert result.returncode == 1 and "install libthrust-dev" in result.stderr, str(result)
 
 
 def test_cublas(cudac2c):

@@ -4,6 +4,8 @@
  *   - ordinary C and C++ host code, where they mean nothing. */
 #ifndef CUDAC2C_HOST_DEFINES_H
 #define CUDAC2C_HOST_DEFINES_H
+/* Thrust undefines the keywords unless it finds this macro. */
+#define __HOST_DEFINES_H__
 
 #if defined(__CUDA__)
 #define CUDAC2C_KEYWORD(name) __attribute__((name))

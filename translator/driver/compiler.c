@@ -93,6 +93,7 @@ static void add_source_flags(Command *command, const Build *build, Input source)
     add_header_folder(command, build, "lib/cudac2c/include");
     add_header_folder(command, build, "include");
     add_header_folder(command, build, "lib/cudac2c/absent");
+    ADD_WORDS(command, "-idirafter", installed_file(build, "absent/last"));
     add_words(command, kind == INPUT_C ? LENIENT_C : LENIENT_CXX);
     if (build->standard && kind != INPUT_C)
         ADD_WORDS(command, build->standard);

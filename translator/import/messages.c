@@ -27,7 +27,7 @@ static bool calls_runtime_from_device(Arena *arena, CXDiagnostic diagnostic, con
 /* These libraries have too many headers for each to have a stand-in. */
 static const char *missing_header_remedy(const char *fact) {
     static const char *const REMEDIES[][2] = {
-        {"'thrust/", "cudac2c does not support Thrust: write the kernels that it stands for"},
+        {"'thrust/", "cudac2c takes Thrust 1.17 from the package libthrust-dev"},
         {"'cub/", "of CUB, cudac2c has only what <cub/cub.cuh> declares"},
         {"'cuda/std/", "cudac2c does not support libcu++: use the C++ library's header"}};
     for (size_t i = 0; i < COUNT_OF(REMEDIES); i++)

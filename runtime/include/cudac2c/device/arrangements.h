@@ -6,6 +6,7 @@
 #define CUDAC2C_DEVICE_ARRANGEMENTS_H
 
 #include "block_groups.h"
+#include "radix.h"
 
 #define CUDAC2C_EACH_ITEM for (int i = 0; i < ITEMS; i++)
 
@@ -54,20 +55,6 @@ struct TileAccess {
         return place_of_item<HOW, THREADS, ITEMS>((int)(rank_in_block() % THREADS), i);
     }
 };
-
-/* An unsigned integer that is ordered as the key is. -0 and +0 are equal. */
-template <class Key>
-CUDAC2C_WRAPPER CUDAC2C_IF(__is_integral(Key), unsigned long long) radix_of(Key key) {
-    constexpr unsigned long long TOP = 1ull << (8 * sizeof(Key) - 1);
-    return ((unsigned long long)key ^ (__is_signed(Key) ? TOP : 0)) & (2 * TOP - 1);
-}
-template <class Key>
-CUDAC2C_WRAPPER CUDAC2C_IF(__is_floating_point(Key), unsigned long long) radix_of(Key key) {
-    typedef AtomicBits<Key> Bits;
-    constexpr Bits TOP = (Bits)1 << (8 * sizeof(Key) - 1);
-    Bits bits = __cudac2c_bitcast<Bits>(key);
-    return bits > TOP ? (Bits)~bits : bits | TOP;
-}
 
 /* A stable sort of blocked items: each goes to the place that is the number of those before it. */
 template <class Key, class Value, int THREADS, int ITEMS>
@@ -119,16 +106,6 @@ class TileSort {
     }
 
     TempStorage &storage;
-};
-
-template <bool DESCENDS>
-struct RadixLess {
-    int begin_bit, end_bit;
-    template <class Key>
-    CUDAC2C_WRAPPER bool operator()(Key a, Key b) const {
-        unsigned long long mask = ~(~0ull << end_bit) & ~0ull << begin_bit;
-        return (radix_of(DESCENDS ? b : a) & mask) < (radix_of(DESCENDS ? a : b) & mask);
-    }
 };
 
 } // namespace cudac2c
