@@ -37,6 +37,8 @@ Module *module_create(Arena *arena, Diagnostics *diag, const char *source) {
     module->launch.first_block = new_var(&b, "first_block", u64, STORAGE_PARAMETER);
     module->launch.end_block = new_var(&b, "end_block", u64, STORAGE_PARAMETER);
     Type *i32 = scalar_type(&b, SCALAR_I32);
+    module->launch.cooperative = new_var(&b, "cooperative", i32, STORAGE_PARAMETER);
+    module->launch.cooperative->binding = i32_expr(&b, 1);
     module->launch.num_cores = new_var(&b, "num_cores", i32, STORAGE_PARAMETER);
     module->launch.core_id = new_var(&b, "core_id", i32, STORAGE_PARAMETER);
     module->launch.part = new_var(&b, "part", scalar_type(&b, SCALAR_U16), STORAGE_PARAMETER);

@@ -72,7 +72,8 @@ typedef struct {
     uint32_t extent[AXES];
     bool is_exact; /* smaller blocks are refused too */
     uint32_t threads;
-    uint32_t shared_bytes; /* dynamic */
+    uint32_t shared_bytes;    /* dynamic */
+    uint32_t resident_blocks; /* of a cooperative launch; 0 for any number */
     /* In a small grid a thread's index fits an int: gridDim.x * blockDim.x is at most
      * SMALL_GRID_THREADS, and the other two axes are within CUDA's limit. */
     bool can_limit_grid;   /* every launch goes through the entry's check */
@@ -110,6 +111,7 @@ struct Kernel {
     bool checks_axis[AXES], ignores_grid_z; /* FCUDA's hosts leave some sizes unset */
     bool threads_communicate; /* atomics, fences or volatile order accesses between barriers */
     bool blocks_communicate;  /* likewise through global memory, so blocks must not overlap */
+    bool has_grid_barriers;
     bool uses_dynamic_shared;
     Var *dynamic_shared; /* its own copy of the module's */
     bool runs_in_warps;  /* its threads are never serialized */
@@ -151,6 +153,7 @@ typedef struct {
      */
     struct {
         Var *shared_bytes, *grid, *block, *first_block, *end_block;
+        Var *cooperative;         /* only the runtime's launcher ever passes 0 */
         Var *num_cores, *core_id; /* FCUDA's */
         Var *part, *parts;        /* a system's; they are bound to the whole launch */
     } launch;

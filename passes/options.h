@@ -41,9 +41,10 @@ typedef struct {
     bool exact_block;      /* `block` is the only shape accepted, not just the largest */
     bool has_shared_bytes; /* --shared-bytes */
     uint32_t shared_bytes;
-    bool no_alias; /* --no-alias */
-    bool general;  /* --general */
-    bool in_parts; /* for the cores of a system; see hls/grid/parts.h */
+    uint32_t resident_blocks; /* --resident-blocks, or 0 */
+    bool no_alias;            /* --no-alias */
+    bool general;             /* --general */
+    bool in_parts;            /* for the cores of a system; see hls/grid/parts.h */
     Fmad fmad;
     bool fast_math;           /* --use_fast_math */
     bool has_flush_mode;      /* the runtime can make the processor flush subnormals */

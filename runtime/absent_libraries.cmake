@@ -31,9 +31,10 @@ cudac2c_absent_library(nvJPEG "${closed}" nvjpeg.h)
 cudac2c_absent_library(NoCL "it needs --target simt, and a program with no .cu file" NoCL.h)
 cudac2c_absent_library(NCCL "there is only one device" nccl.h)
 cudac2c_absent_library(NVML "there is no GPU to manage" nvml.h)
+cudac2c_absent_library(nvJitLink "link with cudac2c cc -dlink" nvJitLink.h)
 cudac2c_absent_library(NVRTC "put the kernels in a .cu file" nvrtc.h)
 cudac2c_absent_library(libcu++ "use CUDA's atomic functions and __syncthreads"
-  cuda/atomic cuda/barrier cuda/pipeline cuda/std/atomic cuda/std/type_traits)
+  cuda/atomic cuda/std/atomic cuda/std/type_traits)
 set(thrust addressof adjacent_difference advance allocate_unique binary_search complex copy count
   device_allocator device_delete device_free device_make_unique device_malloc
   device_malloc_allocator device_new device_new_allocator device_ptr device_reference device_vector

@@ -28,6 +28,15 @@ cudac2c_toolkit_library("../../libcudac2c_reduce.a ../../libcudac2c_shared.so ..
   libcudart.so libcudart_static.a)
 cudac2c_toolkit_library(-lc libcuda.so libcudadevrt.a libculibos.a libnvToolsExt.so
   libcublasLt.so libcublasLt_static.a)
+# A project that names one of these still configures, and its other targets build. A use of the
+# library is refused at its header.
+foreach(library cusolver nvJitLink nvjpeg nvrtc nppc nppial nppicc nppidei nppif nppig nppim nppist nppisu
+    nppitc npps)
+  cudac2c_toolkit_library(-lc lib${library}.so lib${library}_static.a)
+endforeach()
+cudac2c_toolkit_library(-lc ../nvvm/lib64/libnvvm.so)
+file(CONFIGURE OUTPUT ${toolkit}/nvvm/include/nvvm.h
+  CONTENT "#error \"cudac2c does not support libNVVM: put the kernels in a .cu file\"\n")
 foreach(library cublas cufft curand cusparse)
   cudac2c_toolkit_library("../../lib${library}.a libcudart.so -lstdc++"
     lib${library}.so lib${library}_static.a)

@@ -1,6 +1,7 @@
 /* The passes of the cpu target, in order. docs/architecture.md says what each is for. */
 #include "passes/cpu/cpu.h"
 #include "passes/fcuda/fcuda.h"
+#include "passes/threads/cooperative/cooperative.h"
 #include "passes/threads/grid/grid.h"
 #include "passes/threads/serialize/serialize.h"
 #include "passes/threads/sync/sync.h"
@@ -15,6 +16,7 @@ static const Pass PASSES[] = {
     {"bound", bound_block, .gives = FORM_BOUNDED},
     {"gotos", form_goto_loops},
     {"inline", inline_calls, .needs = FORM_BOUNDED, .gives = FORM_INLINED},
+    {"cooperative", accept_hosted_grid_barriers, .needs = FORM_INLINED},
     {"sync", lower_synchronization, .needs = FORM_INLINED, .gives = FORM_PLAIN_BARRIERS},
     {"globals", .on_module = pass_globals, .gives = FORM_CLOSED_HELPERS},
     {"scalars", expose_scalars},
@@ -26,6 +28,7 @@ static const Pass PASSES[] = {
     {"advance", advance_fixed_bursts, .needs = FORM_NORMAL},
     {"serialize", build_thread_loops, .needs = FORM_NORMAL, .gives = FORM_SERIAL},
     {"privatize", privatize_variables, .needs = FORM_SERIAL},
+    {"arrivals", hoist_grid_barriers, .needs = FORM_SERIAL},
     {"burst", form_bursts, .needs = FORM_SERIAL},
     {"shifts", .on_module = guard_shifts},
     {"vectors", vectorize_threads, .needs = FORM_SERIAL},

@@ -47,6 +47,7 @@ typedef struct HlsKernel {
     bool may_pipeline;
     bool is_wide;    /* it has the wide design, and not the general one */
     double fullness; /* the share of the device that the passes think it takes */
+    Expr *is_stuck;  /* at the end, whether a block still waits at a grid barrier; or NULL */
     VECTOR(const Stmt *) variable_requests;
     VECTOR(FunctionRequest) function_requests;
 

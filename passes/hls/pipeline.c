@@ -9,6 +9,7 @@
 #include "passes/hls/ragged/ragged.h"
 #include "passes/hls/tasks/tasks.h"
 #include "passes/hls/wide/wide.h"
+#include "passes/threads/cooperative/cooperative.h"
 #include "passes/threads/serialize/serialize.h"
 #include "passes/threads/sync/sync.h"
 #include "passes/transform/canonical/canonical.h"
@@ -32,6 +33,7 @@ static const Pass PASSES[] = {
     {"tags", add_port_tags},
     {"gotos", form_goto_loops},
     {"inline", inline_calls, .needs = FORM_BOUNDED, .gives = FORM_INLINED},
+    {"cooperative", accept_grid_barriers, .needs = FORM_INLINED},
     {"sync", lower_synchronization, .needs = FORM_INLINED, .gives = FORM_PLAIN_BARRIERS},
     {"helpers", inline_memory_helpers},
     {"atomics", lower_atomics, .needs = FORM_PLAIN_BARRIERS},
@@ -49,6 +51,7 @@ static const Pass PASSES[] = {
     {"advance", advance_fixed_bursts, .needs = FORM_NORMAL, .skips = is_wide},
     {"serialize", build_thread_loops, .needs = FORM_NORMAL, .gives = FORM_SERIAL, .skips = is_wide},
     {"privatize", privatize_variables, .needs = FORM_SERIAL, .skips = is_wide},
+    {"arrivals", hoist_grid_barriers, .needs = FORM_SERIAL, .skips = is_wide},
     {"infer", infer_tasks, .needs = FORM_SERIAL, .skips = is_wide},
     {"tune", apply_tuning},
     {"burst", form_bursts, .needs = FORM_SERIAL, .skips = is_wide},

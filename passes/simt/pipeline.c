@@ -1,5 +1,6 @@
 /* The passes of the simt target, in order. docs/architecture.md says what each is for. */
 #include "passes/simt/simt.h"
+#include "passes/threads/cooperative/cooperative.h"
 #include "passes/threads/serialize/serialize.h"
 #include "passes/transform/finish/finish.h"
 #include "passes/transform/inline/inline.h"
@@ -10,6 +11,7 @@ static const Pass PASSES[] = {
     {"flush", .on_module = flush_subnormals},
     {"bound", bound_block, .gives = FORM_BOUNDED},
     {"inline", inline_calls, .needs = FORM_BOUNDED, .gives = FORM_INLINED},
+    {"cooperative", refuse_grid_barriers, .needs = FORM_INLINED},
     {"normalize", normalize_kernel, .needs = FORM_BOUNDED, .gives = FORM_NORMAL},
     {"advance", advance_fixed_bursts, .needs = FORM_NORMAL},
     {"pauses", pause_in_waits, .needs = FORM_NORMAL},

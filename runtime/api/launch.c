@@ -5,6 +5,7 @@
 #include "runtime/api/stream.h"
 #include "runtime/cpu/execute.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -170,12 +171,6 @@ cudaError_t cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **a
     return API_CALL(submit_launch(&request, stream));
 }
 
-/* Translation refuses the grid-wide barrier, which is all that sets such a launch apart. */
-cudaError_t cudaLaunchCooperativeKernel(const void *kernel, dim3 grid, dim3 block, void **arguments,
-                                        size_t shared_bytes, cudaStream_t stream) {
-    return cudaLaunchKernel(kernel, grid, block, arguments, shared_bytes, stream);
-}
-
 /* <<<...>>> pushes its configuration, then evaluates the arguments, which may launch kernels. */
 
 typedef struct {
@@ -274,24 +269,77 @@ cudaError_t cudaFuncSetSharedMemConfig(const void *kernel, enum cudaSharedMemCon
     return API_CALL(check_preference(kernel, (unsigned)config <= cudaSharedMemBankSizeEightByte));
 }
 
+/* Occupancy, and the cooperative launches that it sizes. */
+
+static size_t at_most(size_t value, size_t limit) {
+    return value < limit ? value : limit;
+}
+
+static size_t blocks_on_processor(const HostKernel *kernel, size_t threads, size_t shared_bytes) {
+    size_t warps = (threads + WARP_SIZE - 1) / WARP_SIZE;
+    size_t blocks = at_most(PROCESSOR_THREADS / WARP_SIZE / warps, PROCESSOR_BLOCKS);
+    shared_bytes += translation_of(kernel)->static_shared_bytes;
+    return shared_bytes ? at_most(blocks, PROCESSOR_SHARED_BYTES / shared_bytes) : blocks;
+}
+
+static size_t blocks_in_hardware(const HostKernel *kernel) {
+    size_t blocks = SIZE_MAX;
+    for (size_t i = 0; i < kernel->versions.count; i++)
+        if (kernel->versions.kernels[i]->resident_blocks)
+            blocks = at_most(blocks, kernel->versions.kernels[i]->resident_blocks);
+    return blocks;
+}
+
 static cudaError_t count_resident(int *blocks, const void *stub, int block_size,
                                   size_t shared_bytes) {
     HostKernel *kernel;
     TRY(require(blocks && block_size > 0));
     TRY(find_kernel(&kernel, stub));
     *blocks = 0;
-    if (block_size > max_threads(kernel) || shared_bytes > max_dynamic_shared(kernel))
-        return cudaSuccess;
-    size_t warps = ((size_t)block_size + WARP_SIZE - 1) / WARP_SIZE;
-    size_t resident = PROCESSOR_THREADS / WARP_SIZE / warps;
-    shared_bytes += translation_of(kernel)->static_shared_bytes;
-    if (shared_bytes > 0 && PROCESSOR_SHARED_BYTES / shared_bytes < resident)
-        resident = PROCESSOR_SHARED_BYTES / shared_bytes;
-    *blocks = resident < PROCESSOR_BLOCKS ? (int)resident : PROCESSOR_BLOCKS;
+    if (block_size <= max_threads(kernel) && shared_bytes <= max_dynamic_shared(kernel))
+        *blocks = (int)at_most(blocks_on_processor(kernel, (size_t)block_size, shared_bytes),
+                               blocks_in_hardware(kernel) / PROCESSORS);
     return cudaSuccess;
 }
 
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, const void *kernel,
                                                           int block_size, size_t shared_bytes) {
     return API_CALL(count_resident(blocks, kernel, block_size, shared_bytes));
+}
+
+static cudaError_t check_resident(const LaunchWork *work) {
+    Cudac2cExtent grid = work->launch.grid, block = work->launch.block;
+    uint64_t blocks = (uint64_t)grid.x * grid.y * grid.z;
+    size_t room = PROCESSORS * blocks_on_processor(work->kernel, block.x * block.y * block.z,
+                                                   work->launch.shared_bytes);
+    size_t held = blocks_in_hardware(work->kernel);
+    if (blocks <= at_most(room, held))
+        return cudaSuccess;
+    /* A GPU has more multiprocessors, so a program with a fixed grid may not test for the error. */
+    cudac2c_print_error("kernel '%s' is launched cooperatively with %" PRIu64 " blocks, but only "
+                        "%zu can be resident\nnote: size the grid with "
+                        "cudaOccupancyMaxActiveBlocksPerMultiprocessor%s",
+                        translation_of(work->kernel)->name, blocks, at_most(room, held),
+                        blocks <= room ? ", or give the hardware more with --resident-blocks" : "");
+    return cudaErrorCooperativeLaunchTooLarge;
+}
+
+static cudaError_t submit_cooperative(const struct cudaKernelNodeParams *request,
+                                      cudaStream_t stream) {
+    Work work;
+    TRY(cudac2c_make_launch(&work, request));
+    work.launch.launch.is_cooperative = cudac2c_can_cooperate(cudac2c_current_device());
+    cudaError_t error = check_resident(&work.launch);
+    if (error == cudaSuccess)
+        return cudac2c_submit(stream, &work, false);
+    if (cudac2c_on_rejected_launch)
+        cudac2c_on_rejected_launch(translation_of(work.launch.kernel)->name, request, error);
+    return error;
+}
+
+cudaError_t cudaLaunchCooperativeKernel(const void *kernel, dim3 grid, dim3 block, void **arguments,
+                                        size_t shared_bytes, cudaStream_t stream) {
+    unsigned bytes = (unsigned)at_most(shared_bytes, UINT_MAX);
+    struct cudaKernelNodeParams request = {(void *)kernel, grid, block, bytes, arguments, NULL};
+    return API_CALL(submit_cooperative(&request, stream));
 }

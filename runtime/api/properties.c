@@ -10,9 +10,10 @@
 #include "runtime/api/texture.h"
 
 #include <stdio.h>
+#include <string.h>
 
 static const struct cudaDeviceProp PROPERTIES = {
-    .multiProcessorCount = 8,
+    .multiProcessorCount = PROCESSORS,
     .warpSize = WARP_SIZE,
     .clockRate = 1000000,
     .maxThreadsPerBlock = MAX_BLOCK_THREADS,
@@ -95,6 +96,10 @@ void cudac2c_require_architecture(int capability) {
         architecture = capability;
 }
 
+bool cudac2c_can_cooperate(int device) {
+    return strcmp(cudac2c_device_target(device), "simt") != 0;
+}
+
 static cudaError_t get_properties(struct cudaDeviceProp *properties, int device) {
     TRY(require(properties));
     TRY(check_device(device));
@@ -103,6 +108,7 @@ static cudaError_t get_properties(struct cudaDeviceProp *properties, int device)
              cudac2c_device_target(device));
     properties->major = architecture / 10;
     properties->minor = architecture % 10;
+    properties->cooperativeLaunch = cudac2c_can_cooperate(device);
     properties->pciDeviceID = device;
     properties->uuid.bytes[0] = (char)device;
     properties->totalGlobalMem = cudac2c_total_memory();

@@ -3,11 +3,13 @@
 
 #include "runtime/api/accelerator.h"
 #include "runtime/api/call.h"
+#include "runtime/cpu/grid_barrier.h"
 #include "runtime/cpu/thread.h"
 
 #include <setjmp.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #ifdef __x86_64__
 #include <pmmintrin.h>
 #endif
@@ -19,6 +21,7 @@ enum {
     MOST_GROWTH = 8,
     BAD_VALUE = 3,      /* a top function's CUDAC2C_BAD_VALUE */
     ARRAY_TOO_LONG = 5, /* from its launcher */
+    BAD_GRID_SYNC = 6,
 };
 
 /* Defined only in a program that AddressSanitizer checks, which explains a crash better. */
@@ -29,6 +32,9 @@ typedef struct {
     Grid *grid;
     const Task *task;
     bool has_yielded;
+    GridBarrier *barrier; /* if set, the share is one block of a cooperative launch */
+    uint64_t block;
+    pthread_t thread;
     sigjmp_buf exit;
     volatile int signal_number; /* of a fault that was the grid's first failure */
     void *volatile fault_address;
@@ -89,6 +95,26 @@ void cudac2c_kernel_abort(const char *condition, const char *file, unsigned line
     siglongjmp(guard->exit, 1);
 }
 
+static void fail_at_barrier(Grid *grid) {
+    if (!fail_grid(grid, cudaErrorLaunchFailure))
+        return;
+    if (grid->launch.is_cooperative)
+        cudac2c_print_error("kernel '%s' deadlocks: a block has ended while others wait at a grid "
+                            "barrier",
+                            grid->kernel->name);
+    else
+        cudac2c_print_error("kernel '%s' reached a grid barrier, but its launch is not cooperative"
+                            "\nnote: launch it with cudaLaunchCooperativeKernel",
+                            grid->kernel->name);
+}
+
+void cudac2c_grid_barrier(void) {
+    if (guard->barrier && cudac2c_meet_at(guard->barrier))
+        return;
+    fail_at_barrier(guard->grid);
+    siglongjmp(guard->exit, 1);
+}
+
 static uint64_t at_most(uint64_t value, uint64_t limit) {
     return value < limit ? value : limit;
 }
@@ -141,6 +167,10 @@ static void run_whole_grid(Grid *grid) {
     int code = grid->kernel->run_grid(&grid->launch);
     if (code == 0)
         return;
+    if (code == BAD_GRID_SYNC) {
+        fail_at_barrier(grid);
+        return;
+    }
     if (code < cudaErrorIllegalAddress) {
         cudac2c_print_error("kernel '%s' refused its launch on target %s, with code %d",
                             grid->kernel->name, grid->module->target, code);
@@ -174,12 +204,16 @@ static void *run_guarded(void *data) {
     const unsigned host_modes =
         exchange_flush_modes(guard->grid->kernel->flushes_subnormals ? ~0u : 0);
     if (sigsetjmp(guard->exit, 0) == 0) {
-        if (guard->grid->kernel->run_blocks)
+        if (guard->barrier)
+            guard->grid->kernel->run_blocks(&guard->grid->launch, guard->block, guard->block + 1);
+        else if (guard->grid->kernel->run_blocks)
             run_ranges(guard);
         else
             run_whole_grid(guard->grid);
     }
     exchange_flush_modes(host_modes);
+    if (guard->barrier)
+        cudac2c_abandon(guard->barrier);
     guard = NULL;
     return NULL;
 }
@@ -242,6 +276,26 @@ static uint64_t count_blocks(Cudac2cExtent grid) {
     return (uint64_t)grid.x * grid.y * grid.z;
 }
 
+/* Blocks that may wait for each other all run at once, on a thread each. */
+static bool needs_residents(const Cudac2cKernel *kernel, const Cudac2cLaunch *launch) {
+    return kernel->run_blocks && kernel->blocks_communicate && launch->is_cooperative;
+}
+
+static void run_residents(Grid *grid, const Task *task, size_t stack_bytes) {
+    GridBarrier barrier = GRID_BARRIER(grid->block_count);
+    Share *shares = cudac2c_resize(NULL, grid->block_count, sizeof *shares);
+    for (uint64_t i = 0; i < grid->block_count; i++) {
+        shares[i] = (Share){grid, task, .barrier = &barrier, .block = i};
+        shares[i].thread = cudac2c_fork_thread(run_guarded, &shares[i], stack_bytes);
+    }
+    for (uint64_t i = 0; i < grid->block_count; i++) {
+        pthread_join(shares[i].thread, NULL);
+        if (shares[i].signal_number != 0)
+            explain_signal(&shares[i]);
+    }
+    free(shares);
+}
+
 /* One range hands its blocks out in order, so that one which waits for an earlier one always gets
  * its answer. */
 size_t cudac2c_count_ranges(const Cudac2cKernel *kernel, const Cudac2cLaunch *launch) {
@@ -265,9 +319,9 @@ void cudac2c_prepare_grid(Grid *grid, BlockRange *ranges, Task *task, const Cuda
         ranges[i].end =
             ranges[i].next + grid->block_count / count + (i < grid->block_count % count);
     }
-    if (kernel->run_blocks)
+    if (kernel->run_blocks && !needs_residents(kernel, launch))
         task->width = at_most(cudac2c_pool_size(), grid->block_count);
-    else
+    else if (!kernel->run_blocks)
         task->lane = kernel->run_grid ? &whole_grids : &simulated_grids;
 }
 
@@ -277,9 +331,14 @@ bool cudac2c_run_grid(Grid *grid, const Task *task) {
         grid->error = simulator(grid->module, kernel, &grid->launch);
         return true;
     }
-    Share share = {grid, task};
     /* A sanitizer pads every variable, and a compiler may keep several copies of one. */
-    cudac2c_call_with_stack(run_guarded, &share, 2 * kernel->stack_bytes + STACK_MARGIN);
+    size_t stack_bytes = 2 * kernel->stack_bytes + STACK_MARGIN;
+    if (needs_residents(kernel, &grid->launch)) {
+        run_residents(grid, task, stack_bytes);
+        return true;
+    }
+    Share share = {grid, task};
+    cudac2c_call_with_stack(run_guarded, &share, stack_bytes);
     if (share.signal_number != 0)
         explain_signal(&share);
     return !share.has_yielded;

@@ -119,11 +119,15 @@ static size_t own_stack_left(void) {
     return left < size ? left : 0;
 }
 
+pthread_t cudac2c_fork_thread(void *(*body)(void *), void *data, size_t stack_bytes) {
+    return create_thread(body, data, stack_bytes + STACK_BYTES);
+}
+
 void cudac2c_call_with_stack(void *(*body)(void *), void *data, size_t stack_bytes) {
     if (own_stack_left() > stack_bytes)
         body(data);
     else
-        pthread_join(create_thread(body, data, stack_bytes + STACK_BYTES), NULL);
+        pthread_join(cudac2c_fork_thread(body, data, stack_bytes), NULL);
 }
 
 static pthread_key_t signal_stack_key;

@@ -28,6 +28,9 @@ void cudac2c_start_thread(void *(*body)(void *));
 /* Calls `body` with `stack_bytes` to spare: on this thread if it has them. */
 void cudac2c_call_with_stack(void *(*body)(void *), void *data, size_t stack_bytes);
 
+/* Starts a thread with `stack_bytes` to spare, which the caller must join. */
+pthread_t cudac2c_fork_thread(void *(*body)(void *), void *data, size_t stack_bytes);
+
 /* Lets this thread handle the overflow of its own stack. */
 void cudac2c_ensure_signal_stack(void);
 

@@ -20,8 +20,6 @@ CUDAC2C_WRAPPER void sync(const Group &group) {
     group.sync();
 }
 
-CUDAC2C_REFUSE_GRID_SYNC __device__ void sync(const grid_group &grid);
-
 template <class Group>
 CUDAC2C_WRAPPER auto thread_rank(const Group &group) -> decltype(group.thread_rank()) {
     return group.thread_rank();

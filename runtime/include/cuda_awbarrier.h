@@ -1,1 +1,2 @@
-#error "cudac2c does not support arrive-and-wait barriers: call __syncthreads() instead"
+/* Of the arrive-and-wait barriers, the C primitives. The class is in <cuda/barrier>. */
+#include "cuda_awbarrier_primitives.h"

@@ -5,7 +5,7 @@
 #include "cudac2c/hide_macros.h"
 
 #ifdef __CUDACC__
-#include "cuda_runtime.h"
+#include "cuda_awbarrier_primitives.h"
 
 /* The last `zeros` of the bytes are filled, and not copied. */
 template <class To, class From>
@@ -19,6 +19,7 @@ CUDAC2C_WRAPPER void __pipeline_memcpy_async(To *to, const From *from, size_t by
 }
 CUDAC2C_WRAPPER void __pipeline_commit() {}
 CUDAC2C_WRAPPER void __pipeline_wait_prior(size_t) {}
+CUDAC2C_WRAPPER void __pipeline_arrive_on(__mbarrier_t *) {}
 #endif
 
 #include "cudac2c/restore_macros.h"

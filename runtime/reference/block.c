@@ -11,8 +11,8 @@
 Block cudac2c_block;
 
 /* The last fiber to be freed is the next to be used, so threads that never wait share one stack. */
-static Fiber scheduler, fibers[MAX_RESIDENT_THREADS];
-static Fiber *free_fibers[MAX_RESIDENT_THREADS];
+static Fiber scheduler, fibers[MAX_COOPERATING_THREADS];
+static Fiber *free_fibers[MAX_COOPERATING_THREADS];
 static unsigned free_count;
 
 void cudac2c_prepare_blocks(const Cudac2cExtent *shape) {
@@ -26,7 +26,9 @@ void cudac2c_prepare_blocks(const Cudac2cExtent *shape) {
             }
     block->thread_count = count;
     block->warp_count = (count + WARP_SIZE - 1) / WARP_SIZE;
-    if (cudac2c_is_interleaved(cudac2c_reference.variation.block_order))
+    if (cudac2c_reference.launch->is_cooperative)
+        count = MAX_COOPERATING_THREADS;
+    else if (cudac2c_is_interleaved(cudac2c_reference.variation.block_order))
         count = MAX_RESIDENT_THREADS;
     for (free_count = 0; free_count < count; free_count++)
         free_fibers[free_count] = &fibers[count - 1 - free_count];
@@ -164,6 +166,27 @@ Bits cudac2c_reference_barrier(const Site *site, Bits kind, Bits predicate) {
     return 0;
 }
 
+Bits cudac2c_reference_is_cooperative(const Site *site) {
+    (void)site;
+    return cudac2c_reference.launch->is_cooperative != 0;
+}
+
+Bits cudac2c_reference_grid_barrier(const Site *site) {
+    if (!cudac2c_reference.launch->is_cooperative)
+        cudac2c_fail(cudaErrorLaunchFailure, site,
+                     "reached a grid barrier, but its launch is not cooperative\nnote: launch it "
+                     "with cudaLaunchCooperativeKernel");
+    cudac2c_block.grid_barrier = site;
+    return 0;
+}
+
+void cudac2c_fail_at_grid_barrier(uint64_t ended) {
+    set_failure(cudaErrorLaunchFailure, cudac2c_block.grid_barrier,
+                "deadlocks: a block has ended while others wait at a grid barrier");
+    add_to_failure("note: %s has ended\n",
+                   cudac2c_thread_name(cudac2c_reference.launch, ended, 0).text);
+}
+
 static void release_barrier(Block *block) {
     block->last_votes = block->votes;
     block->last_voters = block->live_count;
@@ -194,17 +217,19 @@ static void report_deadlock(const Block *block, unsigned number) {
                    lanes[missing].site->line, name_of(number * WARP_SIZE + missing).text);
 }
 
-/* Called when every warp has gone as far as it can. Threads that have exited hold nothing up. */
-static void unblock(Block *block) {
+/* Called when every warp has gone as far as it can. Threads that have exited hold nothing up.
+ * Says whether a barrier has opened. */
+static bool unblock(Block *block) {
     for (unsigned w = 0; w < block->warp_count; w++)
         if (block->warps[w].spinning)
-            return;
+            return false;
     for (unsigned w = 0; w < block->warp_count; w++)
         if (block->warps[w].exchanging) {
             report_deadlock(block, w);
-            return;
+            return false;
         }
     release_barrier(block);
+    return true;
 }
 
 void cudac2c_begin_block(uint64_t number) {
@@ -213,6 +238,7 @@ void cudac2c_begin_block(uint64_t number) {
     block->live_count = block->thread_count;
     block->votes = block->turns = 0;
     block->idle_polls = 0;
+    block->grid_barrier = NULL;
     for (unsigned w = 0; w < block->warp_count; w++) {
         unsigned count = block->thread_count - w * WARP_SIZE;
         uint32_t lanes = count < WARP_SIZE ? (1u << count) - 1 : UINT32_MAX;
@@ -235,7 +261,7 @@ bool cudac2c_advance_block(void) {
         run_warp(w, &lanes);
         w = order_after(&warps, w);
     }
-    if (block->live_count && !cudac2c_reference.error)
-        unblock(block);
+    if (block->live_count && !cudac2c_reference.error && unblock(block) && block->grid_barrier)
+        return false;
     return block->live_count && !cudac2c_reference.error;
 }

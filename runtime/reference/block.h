@@ -6,6 +6,7 @@
 #include "runtime/reference/reference.h"
 
 enum { MAX_PATH = 24, RECENT_POLLS = 4, MAX_RESIDENT_THREADS = 8 * MAX_THREADS };
+enum { MAX_COOPERATING_THREADS = 16 * MAX_THREADS };
 
 /* A volatile read or an atomic that a thread has made, and how often in a row it saw the same. */
 typedef struct {
@@ -47,6 +48,8 @@ typedef struct {
     unsigned votes, last_votes, last_voters; /* for this barrier, and at the last one */
     uint64_t idle_polls;                     /* since anything changed */
     unsigned turns;                          /* that threads have given up after an atomic */
+    const Site *grid_barrier;                /* at which it is to wait, or NULL */
+    void *history;                           /* the observer's, meanwhile */
     Warp warps[MAX_WARPS];
     Thread threads[MAX_THREADS]; /* last, so that a copy can leave out those that are not used */
 } Block;
@@ -78,8 +81,11 @@ static inline uint64_t order_after(const Order *order, uint64_t index) {
 /* Gets ready for the blocks of a launch, even if the last one was cut short. */
 void cudac2c_prepare_blocks(const Cudac2cExtent *shape);
 void cudac2c_begin_block(uint64_t number);
-/* Gives each warp a turn. False once all threads have returned, or the launch has failed. */
+/* Gives each warp a turn. False once all threads have returned or wait at a grid barrier, or the
+ * launch has failed. */
 bool cudac2c_advance_block(void);
+/* Ends the launch, as the running block waits for one that has ended. */
+void cudac2c_fail_at_grid_barrier(uint64_t ended);
 /* Whether this order of threads changes them after atomics. */
 bool cudac2c_is_interleaved(unsigned order);
 

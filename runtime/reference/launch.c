@@ -132,42 +132,106 @@ static size_t move_block(const Program *program, const Cudac2cLaunch *launch, Mo
     return used;
 }
 
-/* Runs the next `count` blocks of `order` in turns, as a GPU's processors would. */
-static void overlap_blocks(const Program *program, const Cudac2cLaunch *launch, Order *order,
-                           size_t count) {
-    size_t size = move_block(program, launch, MEASURE, NULL);
+/* One pass over the blocks, which takes each to its end or to a grid barrier. */
+typedef struct {
+    const Program *program;
+    const Cudac2cLaunch *launch;
+    size_t size;   /* of a suspended block */
+    Order order;   /* of the blocks that are yet to begin */
+    char *resumed; /* or else, the next of those that waited in the last phase */
+    char *waiting;
+    size_t waiting_count;
+    uint64_t ended; /* some block that has */
+} Phase;
+
+static void start_next_block(Phase *phase) {
+    if (!phase->resumed) {
+        begin_block(phase->program, phase->launch, phase->order.first);
+        phase->order.first = order_after(&phase->order, phase->order.first);
+        return;
+    }
+    phase->resumed += move_block(phase->program, phase->launch, RESUME, phase->resumed);
+    cudac2c_block.grid_barrier = NULL;
+    const Events *events = cudac2c_reference.events;
+    if (events) {
+        events->block_begins(cudac2c_block.number);
+        events->block_resumes(cudac2c_block.history);
+    }
+}
+
+static void retire_block(Phase *phase) {
+    if (!cudac2c_block.grid_barrier || cudac2c_reference.error) {
+        phase->ended = cudac2c_block.number;
+        return;
+    }
+    if (cudac2c_reference.events)
+        cudac2c_block.history = cudac2c_reference.events->block_suspends();
+    if (!phase->waiting)
+        phase->waiting = cudac2c_resize(NULL, phase->order.count, phase->size);
+    move_block(phase->program, phase->launch, SUSPEND,
+               phase->waiting + phase->waiting_count++ * phase->size);
+    for (unsigned i = 0; i < cudac2c_block.thread_count; i++)
+        cudac2c_block.threads[i].fiber = NULL;
+}
+
+/* Runs the next `count` blocks in turns, as a GPU's processors would. */
+static void overlap_blocks(Phase *phase, size_t count) {
+    size_t size = phase->size;
     char *stores = cudac2c_resize(NULL, count, size);
-    for (size_t i = 0; i < count; i++, order->first = order_after(order, order->first)) {
-        begin_block(program, launch, order->first);
-        move_block(program, launch, SUSPEND, stores + i * size);
+    for (size_t i = 0; i < count; i++) {
+        start_next_block(phase);
+        move_block(phase->program, phase->launch, SUSPEND, stores + i * size);
     }
     for (size_t i = 0; count && !cudac2c_reference.error; i = i + 1 < count ? i + 1 : 0) {
-        move_block(program, launch, RESUME, stores + i * size);
-        if (cudac2c_advance_block())
-            move_block(program, launch, SUSPEND, stores + i * size);
-        else
+        move_block(phase->program, phase->launch, RESUME, stores + i * size);
+        if (cudac2c_advance_block()) {
+            move_block(phase->program, phase->launch, SUSPEND, stores + i * size);
+        } else {
+            retire_block(phase);
             memmove(stores + i * size, stores + --count * size, size);
+        }
     }
     free(stores);
 }
 
-static void run_blocks(const Program *program, const Cudac2cLaunch *launch) {
-    const Variation *variation = &cudac2c_reference.variation;
-    uint64_t left = (uint64_t)launch->grid.x * launch->grid.y * launch->grid.z;
-    Order order = cudac2c_order(variation->block_order, left, left);
-    if (variation->has_leader && variation->block_order >= ORDER_SHUFFLED)
-        order.first = variation->leading_block;
+static void run_phase(Phase *phase) {
+    uint64_t left = phase->order.count;
     /* Only the first few overlap. It is they that share out the work of a queue. */
-    if (cudac2c_is_interleaved(variation->block_order)) {
+    if (cudac2c_is_interleaved(cudac2c_reference.variation.block_order)) {
         size_t room = MAX_RESIDENT_THREADS / cudac2c_block.thread_count;
         room = room < MAX_RESIDENT_BLOCKS ? room : MAX_RESIDENT_BLOCKS;
         room = room < left ? room : left;
-        overlap_blocks(program, launch, &order, room);
+        overlap_blocks(phase, room);
         left -= room;
     }
-    for (; left && !cudac2c_reference.error; left--, order.first = order_after(&order, order.first))
-        for (begin_block(program, launch, order.first); cudac2c_advance_block();)
+    for (; left && !cudac2c_reference.error; left--) {
+        for (start_next_block(phase); cudac2c_advance_block();)
             continue;
+        retire_block(phase);
+    }
+}
+
+static void run_blocks(const Program *program, const Cudac2cLaunch *launch) {
+    const Variation *variation = &cudac2c_reference.variation;
+    uint64_t count = (uint64_t)launch->grid.x * launch->grid.y * launch->grid.z;
+    Phase phase = {program, launch, move_block(program, launch, MEASURE, NULL),
+                   cudac2c_order(variation->block_order, count, count)};
+    if (variation->has_leader && variation->block_order >= ORDER_SHUFFLED)
+        phase.order.first = variation->leading_block;
+    run_phase(&phase);
+    while (phase.waiting_count == count && !cudac2c_reference.error) {
+        if (cudac2c_reference.events)
+            cudac2c_reference.events->grid_barrier();
+        char *last = phase.waiting;
+        phase = (Phase){program, launch, phase.size, phase.order, last};
+        run_phase(&phase);
+        free(last);
+    }
+    if (phase.waiting && !cudac2c_reference.error) {
+        move_block(program, launch, RESUME, phase.waiting);
+        cudac2c_fail_at_grid_barrier(phase.ended);
+    }
+    free(phase.waiting);
 }
 
 int cudac2c_reference_run(const Program *program, const Cudac2cLaunch *launch) {

@@ -77,6 +77,9 @@ typedef uint64_t Bits;
 
 typedef enum { BARRIER_PLAIN, BARRIER_COUNT, BARRIER_AND, BARRIER_OR } BarrierKind;
 Bits cudac2c_reference_barrier(const Site *site, Bits kind, Bits predicate);
+/* Makes the block wait for all others after its next barrier. */
+Bits cudac2c_reference_grid_barrier(const Site *site);
+Bits cudac2c_reference_is_cooperative(const Site *site);
 
 typedef enum { WARP_BARRIER, WARP_BALLOT, WARP_SHUFFLE } WarpOperation;
 Bits cudac2c_reference_warp(const Site *site, Bits operation, Bits mask, Bits value, Bits lane);

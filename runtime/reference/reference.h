@@ -39,6 +39,10 @@ typedef struct {
     void (*warp_meets)(unsigned warp, uint32_t lanes);
     void (*reads_absent_lane)(const Site *site, unsigned reader, unsigned lane, bool is_in_mask);
     void (*fence)(FenceScope scope);
+    /* A block that has waited at a grid barrier begins again, and then gets its history back. */
+    void *(*block_suspends)(void);
+    void (*grid_barrier)(void);
+    void (*block_resumes)(void *history);
 } Events;
 
 typedef struct {

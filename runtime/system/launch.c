@@ -111,6 +111,12 @@ run(const Cudac2cModule *module, const Cudac2cKernel *kernel, const Cudac2cLaunc
         cudac2c_after_software();
         return run_here(module, kernel, launch);
     }
+    if (hardware->kernels->resident_blocks && !launch->is_cooperative) {
+        cudac2c_print_error("kernel '%s' has a grid barrier, so a system takes it only from "
+                            "cudaLaunchCooperativeKernel",
+                            kernel->name);
+        return cudaErrorLaunchFailure;
+    }
     share_variables(hardware, module);
     current.kernel = kernel;
     current.launch = launch;

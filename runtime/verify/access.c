@@ -268,7 +268,9 @@ INLINED bool is_settled(Record earlier) {
 
 /* As is_ordered, but a warp operation or a fence does not count. */
 INLINED bool is_harmless(Record earlier, bool is_shared) {
-    return earlier.epoch < (is_shared ? cudac2c_ordering.block_start : 1) || is_settled(earlier);
+    return earlier.epoch <
+               (is_shared ? cudac2c_ordering.block_start : cudac2c_ordering.grid_barrier) ||
+           is_settled(earlier);
 }
 
 void *cudac2c_verify_read(Site *site, void *address, Bits size, const void *origin) {
@@ -278,7 +280,8 @@ void *cudac2c_verify_read(Site *site, void *address, Bits size, const void *orig
     bool is_shared = site->watch->kind == WATCH_SHARED;
     Record now = {cudac2c_ordering.epoch, cudac2c_reference.thread, .site = site->number};
     for (const Cell *end = cell + (size >> WORD_SHIFT); cell != end; cell++) {
-        if (!((!is_shared && !cell->write.epoch) || is_settled(cell->write)) ||
+        if (!((!is_shared && cell->write.epoch < cudac2c_ordering.grid_barrier) ||
+              is_settled(cell->write)) ||
             cell->last_read.is_atomic || cell->earlier_read.is_atomic)
             return check(site, address, size, origin, 0);
         if (is_harmless(cell->earlier_read, is_shared))

@@ -41,7 +41,7 @@ static uint32_t next_epoch(void) {
 }
 
 void cudac2c_order_begin_launch(void) {
-    cudac2c_ordering = (Ordering){0};
+    cudac2c_ordering = (Ordering){.grid_barrier = 1};
     block_count = 0;
     cudac2c_forget_signals();
     if (is_seen_used)
@@ -74,6 +74,10 @@ void cudac2c_order_begin_block(uint64_t block) {
 void cudac2c_order_barrier(void) {
     cudac2c_ordering.barrier = next_epoch();
     pool_receipts();
+}
+
+void cudac2c_order_grid_barrier(void) {
+    cudac2c_ordering.grid_barrier = next_epoch();
 }
 
 /* Each of the lanes comes to know all that any of them knew. */

@@ -13,6 +13,7 @@
 /* An access is ordered by one of these events if its epoch is below the event's. */
 typedef struct {
     uint32_t epoch;
+    uint32_t grid_barrier; /* at least 1, so that it follows the lack of any access */
     uint32_t block_start, barrier;
     uint32_t warp_barriers[MAX_WARPS];
     bool has_more_than_barriers;
@@ -24,6 +25,7 @@ extern Ordering cudac2c_ordering;
 void cudac2c_order_begin_launch(void);
 void cudac2c_order_begin_block(uint64_t block);
 void cudac2c_order_barrier(void);
+void cudac2c_order_grid_barrier(void);
 void cudac2c_order_warp(unsigned warp, uint32_t lanes);
 void cudac2c_order_release(FenceScope scope);
 /* The running thread writes, or reads, the atomic or volatile word at `address`. */
@@ -43,7 +45,7 @@ static inline bool is_in_this_warp(Record earlier) {
 static inline bool is_ordered(Record earlier, bool is_shared) {
     const Ordering *now = &cudac2c_ordering;
     if (earlier.epoch < now->block_start) {
-        if (is_shared || earlier.epoch == 0)
+        if (is_shared || earlier.epoch < now->grid_barrier)
             return true;
     } else if (earlier.thread == cudac2c_reference.thread || earlier.epoch < now->barrier ||
                (is_in_this_warp(earlier) &&

@@ -4,6 +4,7 @@
 #include "runtime/verify/barriers.h"
 #include "runtime/verify/ordering.h"
 #include "runtime/verify/printed.h"
+#include "runtime/verify/residents.h"
 
 /* A choice is varied until this many runs in a row have explained no difference. */
 enum { FRUITLESS_RERUNS = 18, MAX_RERUNS = 256 };
@@ -24,7 +25,10 @@ static const Events EVENTS = {.block_begins = begin_block,
                               .barrier = release_barrier,
                               .warp_meets = cudac2c_order_warp,
                               .reads_absent_lane = cudac2c_found_absent_lane,
-                              .fence = cudac2c_order_release};
+                              .fence = cudac2c_order_release,
+                              .block_suspends = cudac2c_suspend_history,
+                              .grid_barrier = cudac2c_order_grid_barrier,
+                              .block_resumes = cudac2c_resume_history};
 
 static void release_block(const Site *site, void *address) {
     if (address && !cudac2c_heap_release(address) && cudac2c_reference.events)

@@ -58,6 +58,7 @@ static const char HELP[] =
     "  -MD, -MF FILE        Also write the output's dependencies for make (default: OUT.d).\n"
     "  --kernel NAME        Translate only this kernel. May be repeated.\n"
     "  --block X[,Y[,Z]]    The largest block that the hardware is to accept.\n"
+    "  --resident-blocks N  The most blocks that it is to hold at a grid-wide barrier.\n"
     "  --shared-bytes N     The most dynamic shared memory that it is to accept.\n"
     "  --exact-block        Accept only the shape that --block gives, for simpler hardware.\n"
     "  --fix NAME=VALUE     Build hardware for one value of a scalar argument, or of gridDim.x.\n"

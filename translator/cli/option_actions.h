@@ -11,9 +11,9 @@ Status bad_value(const char *name, const char *value, const char *wanted);
 
 /* own_options.c */
 OptionAction set_target, set_hls_tool, set_block, set_grid, add_scalar_argument, add_fixed_value,
-    set_confirm, set_device, add_tuning, set_shared_bytes, set_dump, set_tolerance, set_part,
-    set_duration, set_launch, set_flow, set_system_count, set_interconnect, set_board, set_workload,
-    set_cycle_limit;
+    set_confirm, set_device, add_tuning, set_shared_bytes, set_resident_blocks, set_dump,
+    set_tolerance, set_part, set_duration, set_launch, set_flow, set_system_count, set_interconnect,
+    set_board, set_workload, set_cycle_limit;
 
 /* compiler_options.c */
 OptionAction add_preprocessor, add_definitions, define_mode, add_architecture, set_ftz,

@@ -35,6 +35,7 @@ static const Option OPTIONS[] = {
     {"--kernel", VALUE, SOURCES, SETS(build.kernel_names)},
     {"--block", VALUE, SOURCES, set_block},
     {"--fix", VALUE, SOURCES, add_fixed_value},
+    {"--resident-blocks", VALUE, SOURCES, set_resident_blocks},
     {"--shared-bytes", VALUE, SOURCES, set_shared_bytes},
     {"--dump-after", VALUE, SOURCES & ~COMMAND_EXPLORE, set_dump},
     {"--tuning", VALUE, SOURCES & ~COMMAND_EXPLORE, add_tuning},

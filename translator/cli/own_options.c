@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_SHARED_BYTES = 96 * 1024 };
+enum { MAX_SHARED_BYTES = 96 * 1024, MAX_RESIDENT_BLOCKS = 256 };
 
 Status bad_value(const char *name, const char *value, const char *wanted) {
     return fail(STATUS_USAGE, "%s takes %s, not '%s'", name, wanted, value);
@@ -149,6 +149,14 @@ APPLY(set_shared_bytes) {
     if (read_number(&at, MAX_SHARED_BYTES, &options->build.passes.shared_bytes) && *at == '\0')
         return STATUS_OK;
     return bad_value(name, value, "a number from 0 to 98304");
+}
+
+APPLY(set_resident_blocks) {
+    const char *at = value;
+    uint32_t *blocks = &options->build.passes.resident_blocks;
+    if (read_number(&at, MAX_RESIDENT_BLOCKS, blocks) && *at == '\0' && *blocks)
+        return STATUS_OK;
+    return bad_value(name, value, "a number from 1 to 256");
 }
 
 APPLY(set_dump) {

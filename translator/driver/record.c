@@ -43,7 +43,7 @@ static void put_options(const Build *build, FILE *stream, const Unit *unit) {
     const uint32_t numbers[] = {unit->architecture,   passes->fmad,        passes->fast_math,
                                 passes->no_alias,     passes->block[0],    passes->block[1],
                                 passes->block[2],     passes->exact_block, passes->has_shared_bytes,
-                                passes->shared_bytes, passes->general};
+                                passes->shared_bytes, passes->general,     passes->resident_blocks};
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
         fprintf(stream, "%" PRIu32 " ", numbers[i]);
     put_string(stream, "");
@@ -146,6 +146,7 @@ static void read_options(Reader *reader, PendingUnit *pending) {
     passes->has_shared_bytes = next_number(&numbers);
     passes->shared_bytes = next_number(&numbers);
     passes->general = next_number(&numbers);
+    passes->resident_blocks = next_number(&numbers);
     const char *processor = next_string(reader);
     pending->processor = *processor ? processor : NULL;
     pending->kernel_flags = next_list(reader);

@@ -83,6 +83,8 @@ static void adopt_options(Build *build, const PendingUnit *pending) {
         memcpy(passes->block, own->block, sizeof passes->block);
         passes->exact_block = own->exact_block;
     }
+    if (own->resident_blocks)
+        passes->resident_blocks = own->resident_blocks;
     if (own->has_shared_bytes) {
         passes->has_shared_bytes = true;
         passes->shared_bytes = own->shared_bytes;

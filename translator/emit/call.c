@@ -219,6 +219,8 @@ const char *call_text(Emitter *em, Expr *call) {
         return stop_call(em, call);
     case BUILTIN_CLOCK:
         return FORMAT(em, "%s()", use_snippet(em, &em->support, "clock_ticks"));
+    case BUILTIN_GRID_BARRIER:
+        return "cudac2c_grid_barrier()";
     case BUILTIN_FENCE:
         return "__atomic_thread_fence(" ORDER ")";
     case BUILTIN_ATOMIC_ADD:
@@ -237,6 +239,7 @@ const char *call_text(Emitter *em, Expr *call) {
     case BUILTIN_BARRIER_COUNT:
     case BUILTIN_BARRIER_AND:
     case BUILTIN_BARRIER_OR:
+    case BUILTIN_IS_COOPERATIVE:
     case BUILTIN_WARP_BARRIER:
     case BUILTIN_BALLOT:
     case BUILTIN_ACTIVE_MASK:

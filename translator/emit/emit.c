@@ -119,6 +119,11 @@ static void print_prototypes(Emitter *em, Text *out, FunctionVector entries) {
     bool has_fixed = em->options->passes.fixed.count > 0;
     const char *bad_value = has_fixed ? snippet_text(em->arena, "bad_value_code", NULL) : "";
     print_snippet(out, "error_codes", fill_blank, BLANKS({"bad_value", bad_value}));
+    bool has_grid_barriers = false;
+    FOR_EACH(Function, entry, entries)
+        has_grid_barriers |= entry->kernel && entry->kernel->has_grid_barriers;
+    if (has_grid_barriers)
+        print_snippet(out, "grid_sync_code", fill_blank, NULL);
     text_gap(out);
     text_directive(out, "#ifdef __cplusplus\nextern \"C\" {\n#endif");
     for (size_t i = 0; i < entries.count; i++) {

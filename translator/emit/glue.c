@@ -25,7 +25,7 @@ static Type *runtime_record(Emitter *em, const char *name) {
     return record;
 }
 
-enum { FIELD_GRID, FIELD_BLOCK, FIELD_SHARED_BYTES, FIELD_ARGUMENTS };
+enum { FIELD_GRID, FIELD_BLOCK, FIELD_SHARED_BYTES, FIELD_ARGUMENTS, FIELD_COOPERATIVE };
 
 static Var *launch_parameter(Emitter *em, const Builder *b) {
     Types *types = &em->module->types;
@@ -37,6 +37,7 @@ static Var *launch_parameter(Emitter *em, const Builder *b) {
     type_add_field(types, launch, "block", extent, 0);
     type_add_field(types, launch, "shared_bytes", scalar_type(b, SCALAR_U32), 0);
     type_add_field(types, launch, "arguments", type_pointer(types, address), 0);
+    type_add_field(types, launch, "is_cooperative", scalar_type(b, SCALAR_I32), 0);
     return new_var(b, "launch", type_pointer(types, launch), STORAGE_PARAMETER);
 }
 
@@ -98,6 +99,8 @@ static Expr *argument_for(const Builder *b, Glue *glue, const Map *unpacked, Var
         return launch_extent(b, glue, parameter, FIELD_BLOCK);
     if (parameter == module->launch.shared_bytes)
         return launch_field(b, glue, FIELD_SHARED_BYTES);
+    if (parameter == module->launch.cooperative)
+        return launch_field(b, glue, FIELD_COOPERATIVE);
     Expr *value = parameter->binding ? parameter->binding : var_expr(b, parameter);
     return retyped(b, substitute(b, substitute(b, value, unpacked), &glue->storage), parameter);
 }
@@ -261,6 +264,7 @@ static const char *kernel_row(Emitter *em, Text *out, Glue *glue, Layouts *layou
     const char *run = launcher ? map_get(&em->name_of, launcher) : "NULL";
     const Kernel *general = kernel->hls ? kernel->hls->general : NULL;
     const BlockBound *bound = general ? &general->bound : &kernel->bound;
+    uint32_t residents = kernel->bound.resident_blocks;
     const char *fields[] = {
         quoted_text(em->arena, kernel->symbol),
         quoted_text(em->arena, kernel->display_name),
@@ -278,6 +282,7 @@ static const char *kernel_row(Emitter *em, Text *out, Glue *glue, Layouts *layou
         FORMAT(em, "%d, %u, %d, %d", kernel->has_system_atomics,
                kernel->launch_bounds <= CUDA_MAX_THREADS ? kernel->launch_bounds : 0,
                kernel->blocks_communicate, em->module->needs_flush_mode),
+        FORMAT(em, "%u", bound->resident_blocks < residents ? bound->resident_blocks : residents),
     };
     return comma_list(em->arena, (StringVector){fields, COUNT_OF(fields)});
 }

@@ -25,7 +25,7 @@ static const char NEEDED[] =
     "LITTLE_ENDIAN L_ctermid L_cuserid L_tmpnam MATH_ERREXCEPT MATH_ERRNO MAXFLOAT NAN NFDBITS "
     "NULL PDP_ENDIAN P_tmpdir RENAME_EXCHANGE RENAME_NOREPLACE RENAME_WHITEOUT WCONTINUED WEXITED "
     "WNOHANG WNOWAIT WSTOPPED WUNTRACED errno i386 linux math_errhandling stderr stdin stdout unix "
-    "size_t uintptr_t dim3 cudac2c_kernel_abort";
+    "size_t uintptr_t dim3 cudac2c_kernel_abort cudac2c_grid_barrier";
 
 /* Each also comes with a suffix for every floating type. */
 static const char MATH_FUNCTIONS[] =

@@ -179,8 +179,13 @@ static void print_jump_target(Emitter *em, const Stmt *stmt, const char *label) 
 }
 
 static const char *returned_text(Emitter *em, Expr *value) {
-    static const char *const CODES[] = {"0", "CUDAC2C_BAD_BLOCK", "CUDAC2C_BAD_SHARED_BYTES",
-                                        "CUDAC2C_BAD_VALUE", "CUDAC2C_BAD_ALIGNMENT"};
+    static const char *const CODES[] = {"0",
+                                        "CUDAC2C_BAD_BLOCK",
+                                        "CUDAC2C_BAD_SHARED_BYTES",
+                                        "CUDAC2C_BAD_VALUE",
+                                        "CUDAC2C_BAD_ALIGNMENT",
+                                        "5",
+                                        "CUDAC2C_BAD_GRID_SYNC"};
     bool is_status = is_entry(em->function) && !em->is_fcuda && !em->options->module_symbol &&
                      value->kind == EXPR_INT && (uint64_t)value->integer.value < COUNT_OF(CODES);
     return is_status ? CODES[value->integer.value] : converted_text(em, value);

@@ -20,6 +20,8 @@ static const Primitive PRIMITIVES[] = {
     {"__syncthreads_and", "barrier", BARRIER_AND, 1},
     {"__syncthreads_or", "barrier", BARRIER_OR, 1},
     {"llvm.nvvm.barrier0", "barrier", BARRIER_PLAIN, 1},
+    {"__cudac2c_grid_barrier", "grid_barrier", NONE, 0},
+    {"__cudac2c_is_cooperative", "is_cooperative", NONE, 0},
     {"__syncwarp", "warp", WARP_BARRIER, 3},
     {"__ballot_sync", "warp", WARP_BALLOT, 3},
     {"__cudac2c_shuffle", "warp", WARP_SHUFFLE, 3},

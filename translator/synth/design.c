@@ -36,7 +36,7 @@ static bool is_wrapped(const Project *project) {
 
 static const char *meaning_of(const Module *module, const Kernel *kernel, const Var *parameter) {
     if (parameter == module->launch.grid || parameter == module->launch.block ||
-        parameter == module->launch.shared_bytes)
+        parameter == module->launch.shared_bytes || parameter == module->launch.cooperative)
         return "launch configuration";
     for (size_t i = 0; i < kernel->source_parameters.count; i++)
         if (strcmp(kernel->source_parameters.at[i]->name, parameter->name) == 0)

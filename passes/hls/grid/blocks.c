@@ -4,6 +4,7 @@
 #include "passes/hls/grid/overlap.h"
 #include "passes/hls/grid/parts.h"
 #include "passes/hls/hls.h"
+#include "passes/threads/cooperative/cooperative.h"
 #include "passes/threads/grid/grid.h"
 #include "passes/transform/finish/finish.h"
 
@@ -73,6 +74,13 @@ static void nest_axes(const Grid *grid, Builder b) {
     }
     substitute_stmts(&b, grid->block, &indices);
     *b.list = grid->block;
+}
+
+/* The top function returns the code, once it has a result. */
+static void run_in_phases(Grid *grid, Builder b) {
+    Phases phases = add_phases(&b, grid->kernel, grid->options, &grid->block);
+    nest_axes(grid, builder_into(&b, phases.turn));
+    grid->kernel->hls->is_stuck = phases.failed;
 }
 
 static BlockRange share_of(const Grid *grid, const Builder *b) {
@@ -161,7 +169,9 @@ static const char *build_grid(Grid grid, size_t cores, bool pipelines, const cha
         remove_dead_code(grid.module, &grid.block);
         count_task_loops(grid.module, grid.kernel, &grid.block, cores > 1 ? &grid.common : NULL);
     }
-    if (cores > 1 || pipelines)
+    if (grid.kernel->has_grid_barriers)
+        run_in_phases(&grid, b);
+    else if (cores > 1 || pipelines)
         rounds = deal_blocks(&grid, b, cores);
     else if (!grid.options->fcuda.enabled && !runs_in_parts(grid.kernel, grid.options))
         nest_axes(&grid, b);
@@ -182,7 +192,9 @@ void walk_blocks(Module *module, Kernel *kernel, const PassOptions *options) {
     declare_on_chip(module, kernel, &grid.block);
     const char *blocker = overlap_blocker(&grid, export_arrays(&grid));
     size_t cores = count_cores(&grid, blocker);
-    if (kernel->pipeline || kernel->hls->may_pipeline) {
+    if (kernel->has_grid_barriers && kernel->pipeline) {
+        decline(&grid, kernel->coreinfo_at, "pipeline=yes", "its blocks wait for each other");
+    } else if (!kernel->has_grid_barriers && (kernel->pipeline || kernel->hls->may_pipeline)) {
         blocker = kernel->keeps_pointers ? "its pointers cannot be traced"
                                          : build_grid(grid, cores, true, blocker);
         if (!blocker)

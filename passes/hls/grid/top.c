@@ -2,6 +2,7 @@
 #include "passes/hls/fix.h"
 #include "passes/hls/grid/grid.h"
 #include "passes/hls/grid/parts.h"
+#include "passes/hls/hls.h"
 #include "passes/hls/launch/launch.h"
 #include "passes/threads/grid/grid.h"
 
@@ -35,6 +36,8 @@ void build_top_function(Module *module, Kernel *kernel, const PassOptions *optio
         merge_assumed_ranges(module, kernel);
         check_assumptions(&b, kernel);
         stmts_splice(b.list, work);
+        if (kernel->hls->is_stuck)
+            add_return_if(&b, kernel->hls->is_stuck, i32_expr(&b, LAUNCH_BAD_GRID_SYNC));
         add_return(&b, i32_expr(&b, LAUNCH_OK));
     }
 }

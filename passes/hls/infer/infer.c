@@ -9,6 +9,7 @@
 #include "passes/transform/finish/finish.h"
 
 #include "ir/basics.h"
+#include "passes/threads/cooperative/cooperative.h"
 
 static const char FETCH[] = "fetch", COMPUTE[] = "compute", WRITE[] = "write";
 
@@ -90,7 +91,7 @@ static bool split_transfers(const Builder *b, Stmt *threads, void *context) {
 
 static bool is_computation(Arena *arena, Stmt *stmt) {
     return contains_kind(stmt, STMT_THREADS) && !contains_kind(stmt, STMT_TASK) &&
-           is_self_contained(arena, stmt);
+           !find_stmt(stmt, is_grid_barrier) && is_self_contained(arena, stmt);
 }
 
 /* Makes the largest statements without transfers compute tasks, and joins like neighbours. */

@@ -67,6 +67,11 @@ void check_launch(const Builder *b, const Kernel *kernel) {
     /* Hardware numbers its blocks in 32 bits, with room for a last round that is not full. */
     if (kernel->numbers_blocks)
         add_return_if(b, exceeds(b, block_count(b), INT32_MAX), bad_shape);
+    if (kernel->bound.resident_blocks)
+        add_return_if(b,
+                      binary_expr(b, OP_LOGICAL_AND, var_expr(b, module->launch.cooperative),
+                                  exceeds(b, block_count(b), kernel->bound.resident_blocks)),
+                      bad_shape);
     if (kernel->uses_dynamic_shared)
         add_return_if(
             b, exceeds(b, var_expr(b, module->launch.shared_bytes), kernel->bound.shared_bytes),

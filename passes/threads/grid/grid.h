@@ -59,7 +59,8 @@ enum {
     LAUNCH_BAD_SHAPE,
     LAUNCH_TOO_MUCH_SHARED_MEMORY,
     LAUNCH_BAD_VALUE,
-    LAUNCH_BAD_ALIGNMENT
+    LAUNCH_BAD_ALIGNMENT,
+    LAUNCH_BAD_GRID_SYNC = 6
 };
 
 /* Makes the kernel's function its entry, and gives it the parameters that describe a launch. */

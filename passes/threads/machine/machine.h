@@ -34,8 +34,9 @@ typedef struct {
     Expr *mask, *source;  /* of a warp operation; a source past the last lane asks for the votes */
 
     /* Shared. */
-    Expr *group;      /* the warp's lanes that take this turn, for __activemask */
-    Expr *idle_turns; /* since a thread last did anything but spin */
+    Expr *group;       /* the warp's lanes that take this turn, for __activemask */
+    Expr *awaits_grid; /* the next barrier is also the grid's */
+    Expr *idle_turns;  /* since a thread last did anything but spin */
     Location spins_at;
 } Machine;
 

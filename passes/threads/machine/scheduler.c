@@ -84,6 +84,13 @@ static Builder schedule_barriers(Round *r) {
     if (m->has_tasks)
         opens = builder_under(&opens, schedule_tasks(r, &opens));
     add_assign(&opens, m->status, i32_expr(b, AWAITS_TURN));
+    if (m->awaits_grid) {
+        Expr *awaits_grid = volatile_expr(b, m->awaits_grid);
+        add_assign(b, awaits_grid, bool_expr(b, false));
+        Builder first = builder_under(&opens, awaits_grid);
+        add_assign(&first, awaits_grid, bool_expr(b, false));
+        add_bare_call(&first, builtin_for(BUILTIN_GRID_BARRIER));
+    }
     if (m->has_votes) {
         Expr *ayes = new_block_cell(b, "barrier_votes", scalar_type(b, SCALAR_U32));
         add_assign(&r->clear, ayes, u32_expr(b, 0));

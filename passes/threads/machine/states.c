@@ -8,6 +8,7 @@
  * control flow stays reducible. */
 #include "passes/threads/machine/machine.h"
 
+#include "passes/threads/cooperative/cooperative.h"
 #include "passes/threads/sync/warps.h"
 
 /* A loop that gets somewhere by itself makes this many trips in a turn, unless in lock step. */
@@ -82,6 +83,8 @@ static bool survey_stmt(Stmt *stmt, void *context) {
         m->position = add_machine_variable(b, "position", SCALAR_U32, 0);
     if (!m->group && is_lock_step(stmt) && stmt->call.target)
         m->group = new_warp_cell(b, m->kernel, "lanes_in_step", scalar_type(b, SCALAR_U32));
+    if (!m->awaits_grid && is_grid_barrier(stmt))
+        m->awaits_grid = new_block_cell(b, "awaits_grid", scalar_type(b, SCALAR_BOOL));
     if (!m->idle_turns && wait_at(f, place) == WAIT_SPIN) {
         m->idle_turns = new_block_cell(b, "idle_turns", scalar_type(b, SCALAR_U32));
         m->spins_at = stmt->at;
@@ -199,6 +202,8 @@ static bool redirect_jump(const Builder *b, Stmt *stmt, void *context) {
     bool has_flat_target = place->target && set_has(&f->flattened, place->target);
     if (stmt->kind == STMT_RETURN)
         end_turn(f, b, HAS_RETURNED);
+    else if (is_grid_barrier(stmt))
+        add_assign(b, volatile_expr(b, f->machine->awaits_grid), bool_expr(b, true));
     else if (jumps_backwards(place))
         go_back(f, b, map_get(&f->restarts, place->target), wait_at(f, place));
     else if (stmt->kind == STMT_CASE && has_flat_target)

@@ -19,7 +19,8 @@ static void note_communication(Facts *facts, Kernel *kernel) {
     FOR_ALL_STMTS(stmt, facts->function->body)
         if (is_atomic(stmt))
             spaces |= pointee_of(facts, argument_of(stmt, 0)).spaces;
-        else if (stmt_is_builtin(stmt, BUILTIN_FENCE))
+        else if (stmt_is_builtin(stmt, BUILTIN_FENCE) ||
+                 stmt_is_builtin(stmt, BUILTIN_GRID_BARRIER))
             spaces |= SPACE_GLOBAL;
     FOR_ALL_EXPRS(expr, facts->function->body)
         spaces |= expr->is_volatile ? referent_of(facts, expr).spaces : 0;

@@ -2,6 +2,8 @@
 #ifndef CUDAC2C_COOPERATIVE_GROUPS_MEMCPY_ASYNC_H
 #define CUDAC2C_COOPERATIVE_GROUPS_MEMCPY_ASYNC_H
 
+#include "../cuda/barrier"
+
 #include "../cudac2c/hide_macros.h"
 
 #include "../cooperative_groups.h"
@@ -19,10 +21,7 @@ CUDAC2C_WRAPPER void memcpy_async(const Group &group, T *to, size_t to_count, co
 
 template <class Group, class T>
 CUDAC2C_WRAPPER void memcpy_async(const Group &group, T *to, const T *from, size_t bytes) {
-    size_t count = bytes / sizeof(T);
-    memcpy_async(group, to, count, from, count);
-    if (bytes % sizeof(T) != 0 && group.thread_rank() == 0)
-        memcpy(to + count, from + count, bytes % sizeof(T));
+    cudac2c::copy_share(to, from, bytes, group.thread_rank(), group.size());
 }
 
 template <class Group>

@@ -16,6 +16,7 @@ typedef struct {
     Cudac2cExtent grid, block;
     uint32_t shared_bytes;
     void *const *arguments; /* the address of each argument, as cudaLaunchKernel takes them */
+    int32_t is_cooperative;
 } Cudac2cLaunch;
 
 /* One scalar of a type. `verify` uses it to name an element and to compare floats as floats. */
@@ -58,6 +59,7 @@ typedef struct {
     uint16_t launch_bounds;      /* the threads that __launch_bounds__ allows, or 0 */
     uint16_t blocks_communicate; /* so they must start in order */
     uint16_t flushes_subnormals; /* the processor must, while `run_blocks` runs */
+    uint32_t resident_blocks; /* that its hardware can hold at a grid barrier; 0 for any number */
 } Cudac2cKernel;
 
 /* A __device__ or __constant__ variable. The runtime owns its storage. */
@@ -110,6 +112,9 @@ void cudac2c_free(void *block);
 
 /* A kernel's printf, which `verify` can listen to. */
 int cudac2c_printf(const char *format, ...);
+
+/* Waits for all other blocks of the launch, or stops the kernel if they cannot come. */
+void cudac2c_grid_barrier(void);
 
 /* Stops the running kernel: a failed assert, or __trap() when `condition` is NULL. */
 void cudac2c_kernel_abort(const char *condition, const char *file, unsigned line,

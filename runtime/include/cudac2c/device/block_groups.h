@@ -4,9 +4,6 @@
 
 #include "all.h"
 
-#define CUDAC2C_REFUSE_GRID_SYNC                                                                   \
-    CUDAC2C_REFUSE("grid-wide synchronization", "split the kernel in two at this point")
-
 namespace cudac2c {
 
 CUDAC2C_WRAPPER unsigned threads_in_block() {
@@ -46,11 +43,22 @@ class thread_group {
     unsigned lanes;
 };
 
+/* A barrier in two halves does all of its work in the second. */
+#define CUDAC2C_SPLIT_BARRIER                                                                      \
+    typedef unsigned arrival_token;                                                                \
+    static CUDAC2C_WRAPPER arrival_token barrier_arrive() {                                        \
+        return 0;                                                                                  \
+    }                                                                                              \
+    static CUDAC2C_WRAPPER void barrier_wait(arrival_token && = 0) {                               \
+        sync();                                                                                    \
+    }
+
 class thread_block {
   public:
     static CUDAC2C_WRAPPER void sync() {
         __syncthreads();
     }
+    CUDAC2C_SPLIT_BARRIER
     static CUDAC2C_WRAPPER unsigned size() {
         return cudac2c::threads_in_block();
     }
@@ -79,11 +87,16 @@ class thread_block {
 
 class grid_group {
   public:
-    CUDAC2C_REFUSE_GRID_SYNC __device__ void sync() const;
+    static CUDAC2C_WRAPPER void sync() {
+        __syncthreads();
+        __cudac2c_grid_barrier();
+        __syncthreads();
+    }
+    CUDAC2C_SPLIT_BARRIER
 
     /* Whether the grid can synchronize. */
     static CUDAC2C_WRAPPER bool is_valid() {
-        return false;
+        return __cudac2c_is_cooperative();
     }
     static CUDAC2C_WRAPPER unsigned long long num_blocks() {
         return (unsigned long long)gridDim.x * gridDim.y * gridDim.z;
@@ -110,6 +123,8 @@ class grid_group {
         return group_dim();
     }
 };
+
+#undef CUDAC2C_SPLIT_BARRIER
 
 CUDAC2C_WRAPPER thread_block this_thread_block() {
     return thread_block();

@@ -17,6 +17,8 @@ __device__ void __syncthreads(void);
 __device__ int __syncthreads_count(int predicate);
 __device__ int __syncthreads_and(int predicate);
 __device__ int __syncthreads_or(int predicate);
+__device__ void __cudac2c_grid_barrier(void);
+__device__ int __cudac2c_is_cooperative(void);
 __device__ void __syncwarp(unsigned mask = 0xffffffffu);
 __device__ unsigned __ballot_sync(unsigned mask, int predicate);
 __device__ unsigned __activemask(void);
