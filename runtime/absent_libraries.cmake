@@ -34,7 +34,7 @@ cudac2c_absent_library(NVML "there is no GPU to manage" nvml.h)
 cudac2c_absent_library(nvJitLink "link with cudac2c cc -dlink" nvJitLink.h)
 cudac2c_absent_library(NVRTC "put the kernels in a .cu file" nvrtc.h)
 cudac2c_absent_library(libcu++ "use CUDA's atomic functions and __syncthreads"
-  cuda/atomic cuda/std/atomic cuda/std/type_traits)
+  cuda/atomic cuda/std/atomic)
 set(thrust addressof adjacent_difference advance allocate_unique binary_search complex copy count
   device_allocator device_delete device_free device_make_unique device_malloc
   device_malloc_allocator device_new device_new_allocator device_ptr device_reference device_vector
@@ -79,29 +79,41 @@ foreach(part adjacent_difference copy_if:copy extrema:extrema merge:merge:extrem
   file(CONFIGURE OUTPUT ${absent}/thrust/system/cuda/detail/${name}.h CONTENT "${text}")
 endforeach()
 
-# The parts into which CUB divides its header.
-foreach(part block/block_adjacent_difference block/block_discontinuity block/block_exchange
-  block/block_histogram block/block_load block/block_merge_sort block/block_radix_rank
-  block/block_radix_sort block/block_raking_layout block/block_reduce block/block_run_length_decode
-  block/block_scan block/block_shuffle block/block_store block/radix_rank_sort_operations config
-  device/device_adjacent_difference device/device_copy device/device_for device/device_histogram
-  device/device_memcpy device/device_merge device/device_merge_sort device/device_partition
-  device/device_radix_sort device/device_reduce device/device_run_length_encode device/device_scan
-  device/device_segmented_radix_sort device/device_segmented_reduce device/device_segmented_sort
-  device/device_select device/device_transform iterator/arg_index_input_iterator
-  iterator/cache_modified_input_iterator iterator/cache_modified_output_iterator
-  iterator/tex_obj_input_iterator thread/thread_load thread/thread_operators thread/thread_reduce
-  thread/thread_scan thread/thread_search thread/thread_sort thread/thread_store util_allocator
-  util_cpp_dialect util_debug util_device util_macro util_math util_namespace
-  util_policy_wrapper_t util_ptx util_temporary_storage util_type util_vsmem
-  warp/warp_exchange warp/warp_load warp/warp_merge_sort warp/warp_reduce warp/warp_scan
-  warp/warp_store)
-  file(CONFIGURE OUTPUT ${absent}/cub/${part}.cuh CONTENT "#include <cudac2c/device/collectives.h>\n")
-endforeach()
+# The parts into which CUB divides its header. Thrust's package brings NVIDIA's, which these hide.
+function(cudac2c_cub_parts header prefix)
+  foreach(part ${ARGN})
+    file(CONFIGURE OUTPUT ${absent}/cub/${prefix}${part}.cuh CONTENT "#include <${header}>\n")
+  endforeach()
+endfunction()
 
-foreach(part detail/device_synchronize util_arch)
-  file(CONFIGURE OUTPUT ${absent}/cub/${part}.cuh CONTENT "#include <cub/version.cuh>\n")
+set(collectives cudac2c/device/collectives.h)
+cudac2c_cub_parts(${collectives} block/block_ adjacent_difference discontinuity exchange histogram
+  load merge_sort radix_rank radix_sort raking_layout reduce run_length_decode scan shuffle store)
+cudac2c_cub_parts(${collectives} warp/warp_ exchange load merge_sort reduce scan store)
+cudac2c_cub_parts(${collectives} thread/thread_ load reduce scan search sort store)
+cudac2c_cub_parts(${collectives} "" block/radix_rank_sort_operations util_math util_ptx)
+cudac2c_cub_parts(cub/cub.cuh device/device_ adjacent_difference copy for histogram memcpy merge
+  merge_sort partition radix_sort reduce run_length_encode scan segmented_radix_sort
+  segmented_reduce segmented_sort select spmv transform)
+cudac2c_cub_parts(cudac2c/cub/types.h iterator/ arg_index_input_iterator
+  cache_modified_input_iterator cache_modified_output_iterator constant_input_iterator
+  counting_input_iterator discard_output_iterator tex_obj_input_iterator tex_ref_input_iterator
+  transform_input_iterator)
+cudac2c_cub_parts(cudac2c/cub/types.h "" thread/thread_operators util_allocator util_debug
+  util_device util_policy_wrapper_t util_temporary_storage util_type util_vsmem)
+cudac2c_cub_parts(cub/version.cuh "" config detail/device_synchronize util_arch util_compiler
+  util_cpp_dialect util_deprecated util_macro util_namespace)
+cudac2c_absent_library("CUB's grid-wide helpers" "use a device-wide algorithm, or two kernels"
+  cub/grid/grid_barrier.cuh cub/grid/grid_even_share.cuh cub/grid/grid_mapping.cuh
+  cub/grid/grid_queue.cuh)
+
+# The parts of libcu++ for which the C++ library will do.
+foreach(part array cassert cfloat climits cmath cstddef cstdint cstdlib functional initializer_list
+  iterator limits tuple type_traits utility)
+  file(CONFIGURE OUTPUT ${absent}/cuda/std/${part}
+       CONTENT "#include <${part}>\n#include <cudac2c/cuda_std.h>\n")
 endforeach()
+file(CONFIGURE OUTPUT ${absent}/cuda/functional CONTENT "#include <cuda/std/functional>\n")
 
 # Parts of CUDA's runtime header that programs name. An installed toolkit must not supply them.
 foreach(part common_functions cuda_surface_types device_double_functions device_types host_config

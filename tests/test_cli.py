@@ -156,7 +156,7 @@ def test_make_reads_the_dependencies(cudac2c, tmp_path):
         ("#include <cudnn.h>\ncudnnHandle_t h;", "warning: cudac2c does not support cuDNN"),
         ("#include <thrust/future.h>\nusing thrust::future;", "Thrust's asynchronous algorithms"),
         ("#include <thrust/of_a_later_release.h>", "Thrust 1.17 from the package libthrust-dev"),
-        ("#include <cub/cub.cuh>\ncub::DeviceScan scan;", "CUB's device-wide algorithms"),
+        ("#include <cub/cub.cuh>\ncub::DeviceSpmv product;", "use cusparseSpMV"),
         ('#include "absent.h"', "'absent.h' file not found"),
         ("int main() { cuInit(0); }", "does not support the driver API"),
     ],

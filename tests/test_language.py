@@ -54,14 +54,14 @@ def test_translates_several_linked_files(cudac2c, tmp_path):
     ("code", "status"),
     [
         ("int main() { cudnnHandle_t h; cudnnCreate(&h); k<<<1, 1>>>(0); }", 0),
-        ("int main() { cub::DeviceSelect::If(0); }", 0),
+        ("int main() { cub::DeviceSpmv::CsrMV(0); }", 0),
         ("__global__ void other() { cudnnHandle_t h; }", 1),
         ("const int size = CUDNN_DIM_MAX;", 1),
     ],
 )
 def test_only_host_code_may_use_an_absent_library(cudac2c, tmp_path, code, status):
     (tmp_path / "a.cu").write_text(
-        "#include <cudnn.h>\n#include <thrust/event.h>\n#include <cub/util_type.cuh>\n"
+        "#include <cudnn.h>\n#include <thrust/event.h>\n#include <cub/device/device_spmv.cuh>\n"
         f"__global__ void k(int *p) {{ *p = 5; }}\n{code}\n"
     )
     result = cudac2c("a.cu")

@@ -19,6 +19,11 @@ def test_thrust_against_the_standard_library(cudac2c, command, target):
     assert_passed(cudac2c(command, "--target", target, "-O0", FOLDER / "thrust.cu"))
 
 
+@pytest.mark.parametrize(("command", "target"), [("run", "cpu"), ("verify", "hls")])
+def test_cub_against_the_standard_library(cudac2c, command, target):
+    assert_passed(cudac2c(command, "--target", target, "-O0", FOLDER / "cub.cu"))
+
+
 def test_thrusts_package_is_named_if_it_is_missing(cudac2c, prefix):
     shutil.copytree(prefix / "lib/cudac2c/absent/last", cudac2c.folder / "first")
     (cudac2c.folder / "a.cu").write_text("#include <thrust/sort.h>\nusing thrust::sort;\n")

@@ -6,6 +6,7 @@
 
 #include "../hide_macros.h"
 
+#include "../../cub/version.cuh"
 #include "block_groups.h"
 
 namespace cudac2c {
@@ -335,21 +336,6 @@ class WarpScan {
         ExclusiveScan(in, out, T(), Sum(), aggregate...);
     }
 };
-
-#define CUDAC2C_LACKS(Name)                                                                        \
-    struct __attribute__((                                                                         \
-        unavailable("cudac2c does not support CUB's device-wide algorithms"))) Name {};
-CUDAC2C_LACKS(DeviceHistogram)
-CUDAC2C_LACKS(DeviceMergeSort)
-CUDAC2C_LACKS(DevicePartition)
-CUDAC2C_LACKS(DeviceRadixSort)
-CUDAC2C_LACKS(DeviceReduce)
-CUDAC2C_LACKS(DeviceRunLengthEncode)
-CUDAC2C_LACKS(DeviceScan)
-CUDAC2C_LACKS(DeviceSegmentedRadixSort)
-CUDAC2C_LACKS(DeviceSegmentedReduce)
-CUDAC2C_LACKS(DeviceSelect)
-#undef CUDAC2C_LACKS
 
 } // namespace cub
 

@@ -23,7 +23,9 @@ CUDAC2C_WRAPPER CUDAC2C_IF(__is_floating_point(Key), unsigned long long) radix_o
 template <class Key>
 CUDAC2C_WRAPPER CUDAC2C_IF(__is_class(Key) && sizeof(Key) == 2, unsigned long long)
     radix_of(Key key) {
-    return radix_of((float)key) >> 16;
+    unsigned short bits;
+    memcpy(&bits, &key, sizeof bits);
+    return bits > 0x8000 ? bits ^ 0xFFFF : bits | 0x8000;
 }
 
 template <bool DESCENDS>

@@ -13,7 +13,6 @@
 #include <thrust/functional.h>
 #include <thrust/pair.h>
 #include <thrust/system/cuda/detail/parallel_for.h>
-#include <thrust/type_traits/is_contiguous_iterator.h>
 
 THRUST_NAMESPACE_BEGIN
 namespace detail {
@@ -30,12 +29,6 @@ using kernels::Count;
 using kernels::ItemOf;
 using kernels::Selection;
 using kernels::Work;
-
-/* A kernel that takes plain pointers is shared by more calls, and becomes better hardware. */
-template <class Iterator>
-thrust::detail::try_unwrap_contiguous_iterator_return_t<Iterator> raw(Iterator items) {
-    return thrust::detail::try_unwrap_contiguous_iterator(items);
-}
 
 /* Runs `steps` with storage from the policy's allocator. They give the address of a result, or
  * null. That result is all that needs a wait, under par_nosync. */
@@ -75,7 +68,7 @@ Value reduce(execution_policy<Derived> &policy, In first, In last, Value init, O
     Value result = init;
     on_host::run(policy, "reduce failed", &result, [&](Work &work) {
         Value *total = work.take<Value>(1);
-        kernels::reduce(work, on_host::raw(first), last - first, total, init, combine);
+        kernels::reduce(work, cuda_cub::raw(first), last - first, total, init, combine);
         return total;
     });
     return result;
@@ -85,8 +78,8 @@ template <class Derived, class In, class Out, class Operator>
 Out inclusive_scan(execution_policy<Derived> &policy, In first, In last, Out out,
                    Operator combine) {
     on_host::run(policy, "inclusive_scan failed", [&](Work &work) {
-        kernels::scan<kernels::INCLUSIVE, ItemOf<In>>(work, on_host::raw(first), Absent(),
-                                                      last - first, on_host::raw(out), Absent(),
+        kernels::scan<kernels::INCLUSIVE, ItemOf<In>>(work, cuda_cub::raw(first), Absent(),
+                                                      last - first, cuda_cub::raw(out), Absent(),
                                                       combine);
     });
     return out + (last - first);
@@ -96,8 +89,8 @@ template <class Derived, class In, class Out, class Value, class Operator>
 Out exclusive_scan(execution_policy<Derived> &policy, In first, In last, Out out, Value init,
                    Operator combine) {
     on_host::run(policy, "exclusive_scan failed", [&](Work &work) {
-        kernels::scan<kernels::EXCLUSIVE, Value>(work, on_host::raw(first), Absent(), last - first,
-                                                 on_host::raw(out), init, combine);
+        kernels::scan<kernels::EXCLUSIVE, Value>(work, cuda_cub::raw(first), Absent(), last - first,
+                                                 cuda_cub::raw(out), init, combine);
     });
     return out + (last - first);
 }
@@ -107,7 +100,7 @@ Out inclusive_scan_by_key(execution_policy<Derived> &policy, Keys first, Keys la
                           Out out, Equal equal, Operator combine) {
     on_host::run(policy, "inclusive_scan_by_key failed", [&](Work &work) {
         kernels::scan_by_key<kernels::INCLUSIVE, ItemOf<In>>(
-            work, on_host::raw(first), on_host::raw(values), last - first, on_host::raw(out),
+            work, cuda_cub::raw(first), cuda_cub::raw(values), last - first, cuda_cub::raw(out),
             Absent(), equal, combine);
     });
     return out + (last - first);
@@ -117,9 +110,9 @@ template <class Derived, class Keys, class In, class Out, class Value, class Equ
 Out exclusive_scan_by_key(execution_policy<Derived> &policy, Keys first, Keys last, In values,
                           Out out, Value init, Equal equal, Operator combine) {
     on_host::run(policy, "exclusive_scan_by_key failed", [&](Work &work) {
-        kernels::scan_by_key<kernels::EXCLUSIVE, Value>(work, on_host::raw(first),
-                                                        on_host::raw(values), last - first,
-                                                        on_host::raw(out), init, equal, combine);
+        kernels::scan_by_key<kernels::EXCLUSIVE, Value>(work, cuda_cub::raw(first),
+                                                        cuda_cub::raw(values), last - first,
+                                                        cuda_cub::raw(out), init, equal, combine);
     });
     return out + (last - first);
 }
@@ -130,9 +123,9 @@ pair<KeysOut, Out> reduce_by_key(execution_policy<Derived> &policy, Keys first, 
                                  In values, KeysOut keys_out, Out out, Equal equal,
                                  Operator combine) {
     Count runs = on_host::run_selection(policy, "reduce_by_key failed", [&](Work &work) {
-        return kernels::reduce_by_key<ItemOf<In>>(work, on_host::raw(first), on_host::raw(values),
-                                                  last - first, on_host::raw(keys_out),
-                                                  on_host::raw(out), equal, combine);
+        return kernels::reduce_by_key<ItemOf<In>>(work, cuda_cub::raw(first), cuda_cub::raw(values),
+                                                  last - first, cuda_cub::raw(keys_out),
+                                                  cuda_cub::raw(out), equal, combine);
     });
     return pair<KeysOut, Out>(keys_out + runs, out + runs);
 }
@@ -141,8 +134,8 @@ template <class Derived, class In, class Stencil, class Out, class Test>
 Out copy_if(execution_policy<Derived> &policy, In first, In last, Stencil stencil, Out out,
             Test test) {
     return out + on_host::run_selection(policy, "copy_if failed", [&](Work &work) {
-               Selection chosen = kernels::select(work, on_host::raw(stencil), last - first, test);
-               kernels::compact(work, chosen, on_host::raw(first), on_host::raw(out));
+               Selection chosen = kernels::select(work, cuda_cub::raw(stencil), last - first, test);
+               kernels::compact(work, chosen, cuda_cub::raw(first), cuda_cub::raw(out));
                return chosen;
            });
 }
@@ -151,8 +144,8 @@ template <class Derived, class In, class Out, class Equal>
 Out unique_copy(execution_policy<Derived> &policy, In first, In last, Out out, Equal equal) {
     return out + on_host::run_selection(policy, "unique failed", [&](Work &work) {
                Selection heads =
-                   kernels::select_heads(work, on_host::raw(first), last - first, equal);
-               kernels::compact(work, heads, on_host::raw(first), on_host::raw(out));
+                   kernels::select_heads(work, cuda_cub::raw(first), last - first, equal);
+               kernels::compact(work, heads, cuda_cub::raw(first), cuda_cub::raw(out));
                return heads;
            });
 }
@@ -161,9 +154,9 @@ template <class Derived, class Keys, class In, class KeysOut, class Out, class E
 pair<KeysOut, Out> unique_by_key_copy(execution_policy<Derived> &policy, Keys first, Keys last,
                                       In values, KeysOut keys_out, Out out, Equal equal) {
     Count runs = on_host::run_selection(policy, "unique_by_key failed", [&](Work &work) {
-        Selection heads = kernels::select_heads(work, on_host::raw(first), last - first, equal);
-        kernels::compact(work, heads, on_host::raw(first), on_host::raw(keys_out));
-        kernels::compact(work, heads, on_host::raw(values), on_host::raw(out));
+        Selection heads = kernels::select_heads(work, cuda_cub::raw(first), last - first, equal);
+        kernels::compact(work, heads, cuda_cub::raw(first), cuda_cub::raw(keys_out));
+        kernels::compact(work, heads, cuda_cub::raw(values), cuda_cub::raw(out));
         return heads;
     });
     return pair<KeysOut, Out>(keys_out + runs, out + runs);
@@ -187,21 +180,21 @@ void sort_any(execution_policy<Derived> &policy, Keys keys, Values values, Count
 
 template <class Derived, class Keys, class Less>
 void stable_sort(execution_policy<Derived> &policy, Keys first, Keys last, Less less) {
-    on_host::sort_any(policy, on_host::raw(first), Absent(), last - first, less);
+    on_host::sort_any(policy, cuda_cub::raw(first), Absent(), last - first, less);
 }
 
 template <class Derived, class Keys, class Values, class Less>
 void stable_sort_by_key(execution_policy<Derived> &policy, Keys first, Keys last, Values values,
                         Less less) {
-    on_host::sort_any(policy, on_host::raw(first), on_host::raw(values), last - first, less);
+    on_host::sort_any(policy, cuda_cub::raw(first), cuda_cub::raw(values), last - first, less);
 }
 
 template <class Derived, class Left, class Right, class Out, class Less>
 Out merge(execution_policy<Derived> &policy, Left left, Left left_end, Right right, Right right_end,
           Out out, Less less) {
     on_host::run(policy, "merge failed", [&](Work &work) {
-        kernels::merge(work, on_host::raw(left), Absent(), left_end - left, on_host::raw(right),
-                       Absent(), right_end - right, on_host::raw(out), Absent(), less);
+        kernels::merge(work, cuda_cub::raw(left), Absent(), left_end - left, cuda_cub::raw(right),
+                       Absent(), right_end - right, cuda_cub::raw(out), Absent(), less);
     });
     return out + ((left_end - left) + (right_end - right));
 }
@@ -252,9 +245,9 @@ struct Is {
 template <class Derived, class Left, class Right, class Out, class Less>
 Out copy_by_partner(execution_policy<Derived> &policy, Left left, Left left_end, Right right,
                     Right right_end, Out out, Less less, bool has_partner) {
-    typedef kernels::ReadOnly<decltype(on_host::raw(left))> RawLeft;
-    typedef kernels::ReadOnly<decltype(on_host::raw(right))> RawRight;
-    HasPartner<RawLeft, RawRight, Less> stencil(on_host::raw(left), on_host::raw(right),
+    typedef kernels::ReadOnly<Raw<Left>> RawLeft;
+    typedef kernels::ReadOnly<Raw<Right>> RawRight;
+    HasPartner<RawLeft, RawRight, Less> stencil(cuda_cub::raw(left), cuda_cub::raw(right),
                                                 right_end - right, less);
     return on_host::copy_if(policy, left, left_end, stencil, out, Is{has_partner});
 }

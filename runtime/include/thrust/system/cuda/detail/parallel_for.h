@@ -6,6 +6,7 @@
 
 #include <thrust/detail/type_traits/result_of_adaptable_function.h>
 #include <thrust/system/cuda/detail/par_to_seq.h>
+#include <thrust/system/cuda/detail/raw_bodies.h>
 #include <thrust/system/cuda/detail/util.h>
 
 /* The body of a function that both sides have. The device's side names the host's call too, in
@@ -40,8 +41,9 @@ __device__ void serial_for(Body body, Size count) {
 
 template <class Derived, class Body, class Size>
 __host__ __device__ void parallel_for(execution_policy<Derived> &policy, Body body, Size count) {
-    CUDAC2C_ON_EACH_SIDE(cuda_cub::launch_for(cuda_cub::stream(policy), body, count),
-                         cuda_cub::serial_for(body, count));
+    CUDAC2C_ON_EACH_SIDE(
+        cuda_cub::launch_for(cuda_cub::stream(policy), cuda_cub::raw_body(body), count),
+        cuda_cub::serial_for(cuda_cub::raw_body(body), count));
 }
 
 } // namespace cuda_cub
