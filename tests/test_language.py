@@ -87,3 +87,22 @@ def test_what_clang_cannot_take_has_a_remedy(cudac2c, tmp_path, code, remedy):
     (tmp_path / "a.cu").write_text(code + "\nint main() {}\n")
     result = cudac2c("run", "a.cu")
     assert result.returncode == 1 and remedy in result.stderr, str(result)
+
+
+@pytest.mark.parametrize("target", ["reference", "cpu", "hls"])
+def test_shuffle_from_outside_its_mask_gives_zero(cudac2c, tmp_path, target):
+    (tmp_path / "a.cu").write_text("""
+        __managed__ int sums[2], turn;
+        template <int waits> __global__ void k() {
+            int x = __shfl_xor_sync(~0u, 1 << threadIdx.x % 16, 1);
+            unsigned mask = __ballot_sync(~0u, threadIdx.x < 5);
+            if (threadIdx.x >= 5) return;
+            while (waits && atomicCAS(&turn, threadIdx.x, threadIdx.x + 1) != threadIdx.x) {}
+            for (int offset = 16; offset; offset /= 2) x += __shfl_down_sync(mask, x, offset);
+            if (threadIdx.x == 0) sums[waits] = x;
+        }
+        int main() {
+            k<0><<<1, 32>>>(), k<1><<<1, 32>>>(), cudaDeviceSynchronize();
+            puts(sums[0] == 47 && sums[1] == 47 ? "PASSED" : "FAILED");
+        }""")
+    assert_passed(cudac2c("run", "a.cu", "--target", target, "-O0"))

@@ -23,7 +23,8 @@ typedef struct {
     unsigned rounding; /* seeds the errors of inexact results; 0 for none */
     uint8_t unset;     /* fills variables and memory from malloc */
     /* Which of SPOILED_VALUES a shuffle from an absent lane gives, counting from 1: at one site, or
-     * if that is NULL at all. With 0 it gives the reader's own value. */
+     * if that is NULL at all. With 0 it gives the reader's own value, or 0 from
+     * outside the mask. */
     unsigned spoiled_value;
     const Site *spoiled_site;
 } Variation;

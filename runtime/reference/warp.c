@@ -18,11 +18,12 @@ Bits cudac2c_reference_warp(const Site *site, Bits operation, Bits mask, Bits va
 static Bits read_absent_lane(const Thread *thread) {
     const ReferenceRun *run = &cudac2c_reference;
     unsigned reader = thread - cudac2c_block.threads;
+    bool is_in_mask = thread->mask >> thread->source_lane & 1;
     if (run->events)
-        run->events->reads_absent_lane(thread->site, reader, thread->source_lane,
-                                       thread->mask >> thread->source_lane & 1);
+        run->events->reads_absent_lane(thread->site, reader, thread->source_lane, is_in_mask);
     const Site *spoiled = run->variation.spoiled_site;
-    const Bits values[SPOILED_VALUES + 1] = {thread->value, ~thread->value, 0x7e7e7e7e7e7e7e7e};
+    const Bits values[SPOILED_VALUES + 1] = {is_in_mask ? thread->value : 0, ~thread->value,
+                                             0x7e7e7e7e7e7e7e7e};
     return values[!spoiled || spoiled == thread->site ? run->variation.spoiled_value : 0];
 }
 

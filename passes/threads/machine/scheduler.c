@@ -145,7 +145,8 @@ static void schedule_warp_operations(Round *r) {
     add_assign(&completes, m->status, i32_expr(b, AWAITS_TURN));
     add_assign(&completes, m->result,
                select_expr(b, binary_expr(b, OP_LT, m->source, u32_expr(b, WARP_SIZE)),
-                           lane_element(b, m->kernel, offers, m->source),
+                           zero_outside_mask(b, m->mask, m->source,
+                                             lane_element(b, m->kernel, offers, m->source)),
                            binary_expr(b, OP_AND, votes, m->mask)));
 }
 

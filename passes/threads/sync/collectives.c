@@ -48,15 +48,17 @@ static void lower_ballot(Collectives *c, const Builder *b, const Stmt *stmt, Exp
 }
 
 static void lower_shuffle(Collectives *c, const Builder *b, const Stmt *stmt) {
-    Expr *value = argument_of(stmt, 1), *lane = argument_of(stmt, 2);
+    Expr *mask = argument_of(stmt, 0), *value = argument_of(stmt, 1), *lane = argument_of(stmt, 2);
     if (!map_get(&c->exchanges, value->type))
         map_put(&c->exchanges, value->type, new_lane_array(b, c->kernel, "shuffled", value->type));
     Expr *exchange = map_get(&c->exchanges, value->type);
     exchange->var->is_exchange = true;
+    if (expr_effects(mask) & EFFECT_READ)
+        mask = add_temporary(b, "mask", mask);
     if (expr_effects(lane) & EFFECT_READ)
         lane = add_temporary(b, "source_lane", lane);
     add_assign(b, index_expr(b, exchange, thread_number(b, c->kernel)), value);
-    finish(b, stmt, lane_element(b, c->kernel, exchange, lane));
+    finish(b, stmt, zero_outside_mask(b, mask, lane, lane_element(b, c->kernel, exchange, lane)));
 }
 
 static bool lower_collective(const Builder *b, Stmt *stmt, void *context) {

@@ -1,5 +1,7 @@
 #include "passes/threads/sync/warps.h"
 
+#include "ir/query.h"
+
 static uint64_t warp_count(const Kernel *kernel) {
     return (kernel->bound.threads + WARP_SIZE - 1) / WARP_SIZE;
 }
@@ -13,6 +15,14 @@ Expr *warp_index(const Builder *b, const Kernel *kernel) {
 Expr *lane_bit(const Builder *b, const Kernel *kernel) {
     Expr *lane = binary_expr(b, OP_REM, thread_number(b, kernel), u32_expr(b, WARP_SIZE));
     return binary_expr(b, OP_SHL, u32_expr(b, 1), lane);
+}
+
+Expr *zero_outside_mask(const Builder *b, Expr *mask, Expr *lane, Expr *value) {
+    if (expr_is_int(mask, UINT32_MAX))
+        return value;
+    Expr *bit = binary_expr(b, OP_AND, binary_expr(b, OP_SHR, mask, lane), u32_expr(b, 1));
+    return select_expr(b, binary_expr(b, OP_NE, bit, u32_expr(b, 0)), value,
+                       zero_expr(b, value->type));
 }
 
 Expr *new_block_cell(const Builder *b, const char *name, Type *type) {

@@ -8,6 +8,9 @@ enum { WARP_SIZE = 32, LOG_WARP_SIZE = 5 };
 
 Expr *warp_index(const Builder *b, const Kernel *kernel);
 Expr *lane_bit(const Builder *b, const Kernel *kernel); /* as in a mask */
+/* A shuffle's result. CUDA leaves it open for a source lane outside the mask, but sums over part of
+ * a warp count on a GPU's zero. */
+Expr *zero_outside_mask(const Builder *b, Expr *mask, Expr *lane, Expr *value);
 
 /* Each makes a shared variable. The first gives it, and the second this warp's element of it. */
 Expr *new_block_cell(const Builder *b, const char *name, Type *type);
