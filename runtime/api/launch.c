@@ -307,6 +307,15 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, const voi
     return API_CALL(count_resident(blocks, kernel, block_size, shared_bytes));
 }
 
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks, const void *kernel,
+                                                                   int block_size,
+                                                                   size_t shared_bytes,
+                                                                   unsigned int flags) {
+    return API_CALL(flags <= cudaOccupancyDisableCachingOverride
+                        ? count_resident(blocks, kernel, block_size, shared_bytes)
+                        : cudaErrorInvalidValue);
+}
+
 static cudaError_t check_resident(const LaunchWork *work) {
     Cudac2cExtent grid = work->launch.grid, block = work->launch.block;
     uint64_t blocks = (uint64_t)grid.x * grid.y * grid.z;
@@ -342,4 +351,45 @@ cudaError_t cudaLaunchCooperativeKernel(const void *kernel, dim3 grid, dim3 bloc
     unsigned bytes = (unsigned)at_most(shared_bytes, UINT_MAX);
     struct cudaKernelNodeParams request = {(void *)kernel, grid, block, bytes, arguments, NULL};
     return API_CALL(submit_cooperative(&request, stream));
+}
+
+/* A launch with attributes. */
+
+static cudaError_t read_attribute(const cudaLaunchAttribute *attribute, bool *is_cooperative) {
+    const cudaLaunchAttributeValue *value = &attribute->val;
+    switch (attribute->id) {
+    case cudaLaunchAttributeCooperative:
+        *is_cooperative = value->cooperative != 0;
+        return cudaSuccess;
+    case cudaLaunchAttributeClusterDimension:
+        if (value->clusterDim.x == 1 && value->clusterDim.y == 1 && value->clusterDim.z == 1)
+            return cudaSuccess;
+        cudac2c_print_error("thread block clusters are not supported\nnote: leave out "
+                            "cudaLaunchAttributeClusterDimension");
+        return cudaErrorNotSupported;
+    case cudaLaunchAttributeIgnore:
+    case cudaLaunchAttributeProgrammaticStreamSerialization:
+    case cudaLaunchAttributePriority:
+    case cudaLaunchAttributePreferredSharedMemoryCarveout:
+        return cudaSuccess;
+    }
+    return cudaErrorInvalidValue;
+}
+
+static cudaError_t submit_configured(const cudaLaunchConfig_t *config, const void *kernel,
+                                     void **arguments) {
+    TRY(require(config && (config->attrs || !config->numAttrs)));
+    bool is_cooperative = false;
+    for (unsigned i = 0; i < config->numAttrs; i++)
+        TRY(read_attribute(&config->attrs[i], &is_cooperative));
+    struct cudaKernelNodeParams request = {
+        (void *)kernel,   config->gridDim,
+        config->blockDim, (unsigned)at_most(config->dynamicSmemBytes, UINT_MAX),
+        arguments,        NULL};
+    return (is_cooperative ? submit_cooperative : submit_launch)(&request, config->stream);
+}
+
+cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *kernel,
+                                void **arguments) {
+    return API_CALL(submit_configured(config, kernel, arguments));
 }

@@ -108,8 +108,10 @@ static void check_halve() {
         for (int round = 0; round < 8; round++)
             want[round] += data[i] >> 2 * (round + 1);
     }
-    void *arguments[] = {&data, &sums, &rounds};
-    cudaLaunchCooperativeKernel(halve, 3, 64, arguments);
+    cudaLaunchAttribute attribute = {cudaLaunchAttributeCooperative};
+    attribute.val.cooperative = 1;
+    cudaLaunchConfig_t config = {3, 64, 0, nullptr, &attribute, 1};
+    cudaLaunchKernelEx(&config, halve, data, sums, rounds);
     cudaDeviceSynchronize();
     EXPECT(*rounds, 5);
     for (int round = 0; round < 8; round++)
@@ -119,7 +121,8 @@ static void check_halve() {
 static void check_reverse() {
     int processors, each, *data = managed<int>(6 * 300), *out = managed<int>(6 * 300);
     cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, 0);
-    cudaOccupancyMaxActiveBlocksPerMultiprocessor(&each, reverse, 8, 0);
+    cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(&each, reverse, 8, 0,
+                                                           cudaOccupancyDefault);
     void *arguments[] = {&data, &out};
     cudaLaunchCooperativeKernel(reverse, processors * each, 8, arguments);
     cudaDeviceSynchronize();

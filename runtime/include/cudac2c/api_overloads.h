@@ -98,6 +98,17 @@ static inline cudaError_t cudaLaunchCooperativeKernel(Kernel *kernel, dim3 grid,
     return ::cudaLaunchCooperativeKernel((const void *)kernel, grid, block, arguments, shared_bytes,
                                          stream);
 }
+#if __cplusplus >= 201103L
+template <class... Parameters, class... Arguments>
+static inline cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t *config,
+                                             void (*kernel)(Parameters...),
+                                             Arguments &&...arguments) {
+    return [&](Parameters... converted) {
+        void *addresses[] = {(void *)__builtin_addressof(converted)..., nullptr};
+        return ::cudaLaunchKernelExC(config, (const void *)kernel, addresses);
+    }(static_cast<Arguments &&>(arguments)...);
+}
+#endif
 template <class Kernel>
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attributes, Kernel *kernel) {
     return ::cudaFuncGetAttributes(attributes, (const void *)kernel);
@@ -119,6 +130,13 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, Kernel ke
                                                           int block_size, size_t shared_bytes) {
     return ::cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, (const void *)kernel, block_size,
                                                            shared_bytes);
+}
+template <class Kernel>
+cudaError_t
+cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks, Kernel kernel, int block_size,
+                                                       size_t shared_bytes, unsigned int flags) {
+    return ::cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
+        blocks, (const void *)kernel, block_size, shared_bytes, flags);
 }
 
 /* The largest block, in whole warps where it can be, that keeps the most threads resident. */

@@ -6,6 +6,8 @@ CUDAC2C_STREAM_CALL(cudaLaunchKernel, (const void *kernel, dim3 grid, dim3 block
 CUDAC2C_STREAM_CALL(cudaLaunchCooperativeKernel, (const void *kernel, dim3 grid, dim3 block, void
     **arguments, size_t shared_bytes, cudaStream_t stream), kernel, grid, block, arguments,
     shared_bytes, stream)
+CUDAC2C_STREAM_CALL(cudaLaunchKernelExC, (const cudaLaunchConfig_t *config, const void *kernel, void
+    **arguments), config, kernel, arguments)
 CUDAC2C_STREAM_CALL(cudaStreamGetFlags, (cudaStream_t stream, unsigned int *flags), stream, flags)
 CUDAC2C_STREAM_CALL(cudaStreamGetPriority, (cudaStream_t stream, int *priority), stream, priority)
 CUDAC2C_STREAM_CALL(cudaStreamQuery, (cudaStream_t stream), stream)

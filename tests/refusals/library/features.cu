@@ -3,6 +3,14 @@
 
 namespace cg = cooperative_groups;
 
+__global__ void numbered_barrier() {
+    __barrier_sync(1); // error: a numbered barrier
+}
+
+__global__ void window(size_t *out) {
+    *out = __cvta_generic_to_shared(out); // error: an address within one memory
+}
+
 __global__ void cluster(int *out) {
     *out = cg::this_cluster().size(); // error: thread block cluster
 }

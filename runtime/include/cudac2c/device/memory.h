@@ -129,6 +129,21 @@ CUDAC2C_ADDRESS_SPACE_TEST(__isGlobal)
 CUDAC2C_ADDRESS_SPACE_TEST(__isShared)
 CUDAC2C_ADDRESS_SPACE_TEST(__isConstant)
 CUDAC2C_ADDRESS_SPACE_TEST(__isLocal)
+CUDAC2C_ADDRESS_SPACE_TEST(__isGridConstant)
+CUDAC2C_ADDRESS_SPACE_TEST(__isCtaShared)
+CUDAC2C_ADDRESS_SPACE_TEST(__isClusterShared)
 #undef CUDAC2C_ADDRESS_SPACE_TEST
+
+#define CUDAC2C_REFUSE_CVTA                                                                        \
+    CUDAC2C_REFUSE("an address within one memory", "keep the pointer itself")
+#define CUDAC2C_ADDRESS_SPACE(space)                                                               \
+    CUDAC2C_REFUSE_CVTA __device__ size_t __cvta_generic_to_##space(const void *pointer);          \
+    CUDAC2C_REFUSE_CVTA __device__ void *__cvta_##space##_to_generic(size_t address);
+CUDAC2C_ADDRESS_SPACE(global)
+CUDAC2C_ADDRESS_SPACE(shared)
+CUDAC2C_ADDRESS_SPACE(constant)
+CUDAC2C_ADDRESS_SPACE(local)
+#undef CUDAC2C_ADDRESS_SPACE
+#undef CUDAC2C_REFUSE_CVTA
 
 #endif

@@ -28,6 +28,11 @@ CUDAC2C_WRAPPER int __all(int predicate) {
     return __all_sync(__activemask(), predicate);
 }
 
+CUDAC2C_REFUSE("a numbered barrier", "use __syncthreads(), or cuda::barrier")
+__device__ void __barrier_sync(unsigned number);
+CUDAC2C_REFUSE("a numbered barrier", "use __syncthreads(), or cuda::barrier")
+__device__ void __barrier_sync_count(unsigned number, unsigned threads);
+
 #define CUDAC2C_OLD_SHUFFLE(name, Operand)                                                         \
     template <class T>                                                                             \
     CUDAC2C_WRAPPER T name(T value, Operand operand, int width = 32) {                             \
