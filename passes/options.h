@@ -48,6 +48,7 @@ typedef struct {
     Fmad fmad;
     bool fast_math;           /* --use_fast_math */
     bool has_flush_mode;      /* the runtime can make the processor flush subnormals */
+    bool has_narrow_pointers; /* the host's have 32 bits */
     uint64_t dsp_blocks;      /* of the device to stay within; 0 if none is named */
     VECTOR(Tuning) tunings;   /* --tuning */
     VECTOR(FixedValue) fixed; /* --fix */

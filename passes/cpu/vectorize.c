@@ -340,16 +340,9 @@ static void study_block(Vectorizer *v, StmtList *code) {
     flow_destroy(flow);
 }
 
-/* A tuning that names no kernel is for them all. No tuning file has one. */
-static bool has_one_lane(const PassOptions *options) {
-    FOR_ITEMS(const Tuning, tuning, options->tunings)
-        if (!tuning->kernel && tuning->lanes == 1)
-            return true;
-    return false;
-}
-
 void vectorize_threads(Module *module, Kernel *kernel, const PassOptions *options) {
-    if (has_one_lane(options))
+    /* A gang stores its pointers as lanes of 64 bits. */
+    if (options->has_narrow_pointers)
         return;
     StmtList *body = &kernel->function->body;
     Builder b = {module, body, kernel->function->at};

@@ -172,11 +172,7 @@ Status translate_for_target(Build *build, const Unit *unit, Translation *transla
     options.passes.target = pass_target(unit->target);
     options.passes.whole_program = true;
     options.passes.has_flush_mode = has_flush_mode(build, unit->target);
-    /* A gang stores its pointers as lanes of 64 bits. */
-    if (build->cross && build->cross->is_32_bit) {
-        options.passes.tunings = (PassOptions){0}.tunings;
-        PUSH(build->arena, options.passes.tunings, ((Tuning){.lanes = 1}));
-    }
+    options.passes.has_narrow_pointers = build->cross && build->cross->is_32_bit;
     if (unit->target == BUILD_RTL ? translate_for_simulator(build, &options, translation)
                                   : translate(build->arena, build->diag, &options, translation))
         return STATUS_OK;
