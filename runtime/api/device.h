@@ -39,9 +39,12 @@ typedef struct {
     Residence residence;
 } Cudac2cRegion;
 
-/* All regions in address order. Valid while the lock is held and nothing is allocated or freed. */
-const Cudac2cRegion *cudac2c_regions(size_t *count);
-/* The one that holds `address`, or NULL. Valid as long, and safe from any thread meanwhile. */
+/* The region that follows by address: after NULL the first, and after the last NULL. Valid while
+ * the lock is held and it is not freed. */
+const Cudac2cRegion *cudac2c_next_region(const Cudac2cRegion *region);
+#define FOR_REGIONS(region)                                                                        \
+    for (const Cudac2cRegion *region = NULL; ((region) = cudac2c_next_region(region));)
+/* The one that holds `address`, or NULL. Any thread may ask while the table stays as it is. */
 const Cudac2cRegion *cudac2c_find_region(const void *address);
 
 /* For a launcher: runs one target's kernel to its end, on a large enough stack. Gives cudaSuccess,

@@ -1,7 +1,8 @@
-/* The table of all memory that kernels may use, sorted by address. */
+/* The table of all memory that kernels may use. */
 #include "runtime/api/region.h"
 
 #include "runtime/api/call.h"
+#include "runtime/api/region_tree.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -14,34 +15,23 @@ void __asan_poison_memory_region(const volatile void *address, size_t bytes) __a
 
 /* Changes hold this as well as the API's lock, so that kernels can read without that one. */
 static pthread_rwlock_t table_lock = PTHREAD_RWLOCK_INITIALIZER;
-static Cudac2cRegion *regions;
-static size_t region_count, region_capacity, used_bytes;
-static _Atomic size_t largest_ever;
+static RegionTree *regions;
+static size_t used_bytes;
+static _Atomic size_t largest_size;
 static unsigned char *span;
 static size_t span_bytes;
 
-const Cudac2cRegion *cudac2c_regions(size_t *count) {
-    *count = region_count;
-    return regions;
+const Cudac2cRegion *cudac2c_next_region(const Cudac2cRegion *region) {
+    return cudac2c_tree_search(regions, region ? (uintptr_t)region->base + region->size : 0);
 }
 
-/* The index of the first region that ends after `address`. */
-static size_t first_ending_after(const void *address) {
-    size_t low = 0, high = region_count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if ((uintptr_t)regions[middle].base + regions[middle].size > (uintptr_t)address)
-            high = middle;
-        else
-            low = middle + 1;
-    }
-    return low;
+static Cudac2cRegion *region_at(const void *address) {
+    Cudac2cRegion *region = cudac2c_tree_search(regions, (uintptr_t)address);
+    return region && (uintptr_t)region->base <= (uintptr_t)address ? region : NULL;
 }
 
 const Cudac2cRegion *cudac2c_find_region(const void *address) {
-    size_t index = first_ending_after(address);
-    bool is_inside = index < region_count && (uintptr_t)regions[index].base <= (uintptr_t)address;
-    return is_inside ? &regions[index] : NULL;
+    return region_at(address);
 }
 
 Cudac2cRegion cudac2c_copy_region(const void *address) {
@@ -61,24 +51,18 @@ int cudac2c_are_apart(const void *a, const void *b) {
 
 void cudac2c_mark_regions(uintptr_t address, size_t bytes, bool *marks) {
     pthread_rwlock_rdlock(&table_lock);
-    size_t i = first_ending_after((const void *)address); /* NOLINT(performance-no-int-to-ptr) */
-    for (; i < region_count && (uintptr_t)regions[i].base < address + bytes; i++) {
-        uintptr_t base = (uintptr_t)regions[i].base;
-        size_t first = base > address ? base - address : 0, end = base + regions[i].size - address;
+    for (const Cudac2cRegion *region = cudac2c_tree_search(regions, address);
+         region && (uintptr_t)region->base < address + bytes;
+         region = cudac2c_next_region(region)) {
+        uintptr_t base = (uintptr_t)region->base;
+        size_t first = base > address ? base - address : 0, end = base + region->size - address;
         memset(marks + first, true, (end < bytes ? end : bytes) - first);
     }
     pthread_rwlock_unlock(&table_lock);
 }
 
 int cudac2c_are_short(uint64_t bytes) {
-    if (largest_ever <= bytes)
-        return true;
-    bool are_short = true;
-    pthread_rwlock_rdlock(&table_lock);
-    for (size_t i = 0; i < region_count; i++)
-        are_short &= regions[i].size <= bytes;
-    pthread_rwlock_unlock(&table_lock);
-    return are_short;
+    return largest_size <= bytes;
 }
 
 enum cudaMemoryType cudac2c_memory_type(const void *pointer) {
@@ -108,14 +92,8 @@ static bool is_in_span(const void *address) {
 
 /* The first gap between the span's regions that is large enough. */
 static unsigned char *find_gap(size_t bytes) {
-    unsigned char *start = span;
-    for (size_t i = first_ending_after(span); i < region_count && is_in_span(regions[i].base);
-         i++) {
-        if (start + bytes <= regions[i].base)
-            break;
-        start = regions[i].base + regions[i].size;
-    }
-    return bytes <= (size_t)(span + span_bytes - start) ? start : NULL;
+    size_t offset = cudac2c_tree_find_gap(regions, (uintptr_t)span, bytes) - (uintptr_t)span;
+    return offset <= span_bytes && bytes <= span_bytes - offset ? span + offset : NULL;
 }
 
 /* The span's free parts stay zero, and whole pages of them go back to the system. */
@@ -144,22 +122,16 @@ size_t cudac2c_used_memory(void) {
 }
 
 bool cudac2c_adopt_region(Cudac2cRegion region) {
-    size_t index = first_ending_after(region.base);
-    if (index < region_count &&
-        (uintptr_t)regions[index].base < (uintptr_t)region.base + region.size)
+    if (region.size == 0)
+        return true;
+    const Cudac2cRegion *next = cudac2c_tree_search(regions, (uintptr_t)region.base);
+    if (next && (uintptr_t)next->base < (uintptr_t)region.base + region.size)
         return false;
     if (region.kind != REGION_VARIABLE)
         region.device = cudac2c_current_device();
     pthread_rwlock_wrlock(&table_lock);
-    if (region_count == region_capacity) {
-        region_capacity = 2 * region_capacity + 16;
-        regions = cudac2c_resize(regions, region_capacity, sizeof(*regions));
-    }
-    memmove(&regions[index + 1], &regions[index], (region_count - index) * sizeof(*regions));
-    regions[index] = region;
-    region_count++;
-    if (region.size > largest_ever)
-        largest_ever = region.size;
+    cudac2c_tree_insert(&regions, region);
+    largest_size = cudac2c_tree_largest_size(regions);
     pthread_rwlock_unlock(&table_lock);
     used_bytes += region.block ? region.size : 0;
     return true;
@@ -177,7 +149,8 @@ void *cudac2c_allocate_region(Cudac2cRegion region) {
     region.base = block + lead;
     /* This fails if the program freed registered memory without unregistering it. */
     while (!cudac2c_adopt_region(region))
-        cudac2c_release_region(regions[first_ending_after(region.base)].base, REGION_REGISTERED);
+        cudac2c_release_region(cudac2c_tree_search(regions, (uintptr_t)region.base)->base,
+                               REGION_REGISTERED);
     if (__asan_poison_memory_region && !span) {
         __asan_poison_memory_region(block, lead);
         __asan_poison_memory_region(region.base + region.size, block_size - lead - region.size);
@@ -185,12 +158,12 @@ void *cudac2c_allocate_region(Cudac2cRegion region) {
     return region.base;
 }
 
-static void release_at(size_t index) {
-    used_bytes -= regions[index].block ? regions[index].size : 0;
-    free_block(&regions[index]);
+static void release(const Cudac2cRegion *region) {
+    used_bytes -= region->block ? region->size : 0;
+    free_block(region);
     pthread_rwlock_wrlock(&table_lock);
-    region_count--;
-    memmove(&regions[index], &regions[index + 1], (region_count - index) * sizeof(*regions));
+    cudac2c_tree_remove(&regions, region);
+    largest_size = cudac2c_tree_largest_size(regions);
     pthread_rwlock_unlock(&table_lock);
 }
 
@@ -198,25 +171,27 @@ bool cudac2c_release_region(const void *base, Cudac2cRegionKind kind) {
     const Cudac2cRegion *region = cudac2c_find_region(base);
     if (!region || region->base != base || region->kind != kind)
         return false;
-    release_at((size_t)(region - regions));
+    release(region);
     return true;
 }
 
 void cudac2c_release_device_regions(void) {
-    for (size_t i = region_count; i-- > 0;)
-        if (cudac2c_is_reset_with(regions[i].device))
-            release_at(i);
+    for (const Cudac2cRegion *region = cudac2c_next_region(NULL), *next; region; region = next) {
+        next = cudac2c_next_region(region);
+        if (cudac2c_is_reset_with(region->device))
+            release(region);
+    }
 }
 
 bool cudac2c_doom_region(const void *base) {
-    const Cudac2cRegion *region = cudac2c_find_region(base);
+    Cudac2cRegion *region = region_at(base);
     if (!region || region->base != base || region->is_doomed ||
         (region->kind != REGION_DEVICE && region->kind != REGION_MANAGED))
         return false;
-    regions[region - regions].is_doomed = true;
+    region->is_doomed = true;
     return true;
 }
 
 void cudac2c_set_residence(const Cudac2cRegion *region, Residence residence) {
-    regions[region - regions].residence = residence;
+    region_at(region->base)->residence = residence;
 }

@@ -30,11 +30,16 @@ static Cudac2cSimRange place_region(const Cudac2cRegion *region, unsigned char *
 }
 
 Placement cudac2c_place_memory(void) {
-    Placement placement;
+    Placement placement = {0};
     size_t block_count;
     const Cudac2cSimRange *blocks = cudac2c_window_heap_blocks(&block_count);
-    const Cudac2cRegion *regions = cudac2c_regions(&placement.region_count);
-    placement.regions = duplicate(regions, placement.region_count * sizeof(*regions));
+    FOR_REGIONS(region)
+        placement.region_count++;
+    Cudac2cRegion *regions = cudac2c_new(placement.region_count * sizeof(*regions)),
+                  *next = regions;
+    FOR_REGIONS(region)
+        *next++ = *region;
+    placement.regions = regions;
     placement.originals = cudac2c_new(placement.region_count * sizeof(*placement.originals));
     placement.range_count = placement.region_count + block_count;
     placement.ranges = cudac2c_new(placement.range_count * sizeof(*placement.ranges));

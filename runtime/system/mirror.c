@@ -100,9 +100,7 @@ cudaError_t cudac2c_lend(const void *pointer, bool is_written, uint64_t *address
 
 /* Of the device's own regions, those in `state` come to be in `next`. */
 static cudaError_t change_all(Residence state, Residence next, bool moves) {
-    size_t count;
-    const Cudac2cRegion *regions = cudac2c_regions(&count);
-    for (const Cudac2cRegion *region = regions; region < regions + count; region++) {
+    FOR_REGIONS(region) {
         if (!is_devices_own(region) || region->residence != state)
             continue;
         if (moves)

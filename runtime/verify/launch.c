@@ -120,15 +120,17 @@ static bool is_among_first_launches(const Cudac2cKernel *kernel) {
 /* A faulty target could write to memory that the reference never touched. Watching much of it costs
  * too much for programs of many launches, so that is done only for each kernel's first few. */
 static void watch_other_memory(const Cudac2cKernel *kernel) {
-    size_t count, cost = 0;
-    const Cudac2cRegion *regions = cudac2c_regions(&count);
-    for (size_t i = 0; i < count && cost <= ALWAYS_WATCHED_BYTES; i++)
-        cost += is_only_for_kernels(&regions[i]) ? regions[i].size + COST_OF_A_REGION : 0;
+    size_t cost = 0;
+    FOR_REGIONS(region) {
+        cost += is_only_for_kernels(region) ? region->size + COST_OF_A_REGION : 0;
+        if (cost > ALWAYS_WATCHED_BYTES)
+            break;
+    }
     if (!is_among_first_launches(kernel) && cost > ALWAYS_WATCHED_BYTES)
         return;
-    for (size_t i = 0; i < count; i++)
-        if (is_only_for_kernels(&regions[i]))
-            cudac2c_watch(regions[i].base);
+    FOR_REGIONS(region)
+        if (is_only_for_kernels(region))
+            cudac2c_watch(region->base);
 }
 
 static void report_findings(Trial *trial) {
