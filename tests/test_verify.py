@@ -51,6 +51,13 @@ def test_accesses_out_of_bounds(cudac2c):
     assert_verdict(result, "FAILED", "'unguarded'", "11 of 11 launches")
 
 
+def test_reads_without_a_history_hide_no_fault(cudac2c):
+    result = verify(cudac2c, "guesses.cu", "--target", "cpu")
+    assert_messages(result, PROGRAMS / "guesses.cu")
+    assert_verdict(result, "FAILED", "'last_thread_overwrites', launch 3", "6 of 8 launches")
+    assert result.stdout.count("once\n") == 1
+
+
 def test_deadlocks_and_traps(cudac2c):
     result = verify(cudac2c, "stops.cu", "--target", "cpu")
     assert_messages(result, PROGRAMS / "stops.cu")

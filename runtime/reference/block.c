@@ -66,43 +66,80 @@ void cudac2c_fail(int error, const Site *site, const char *format, ...) {
     abort();
 }
 
-static void run_thread(void) {
-    cudac2c_reference.program->thread(cudac2c_reference.launch->arguments);
-    Thread *thread = current_thread();
-    Fiber *fiber = thread->fiber;
-    thread->fiber = NULL;
-    free_fibers[free_count++] = fiber;
-    current_warp()->live &= ~(1u << cudac2c_reference.thread % WARP_SIZE);
+/* The lanes of a warp take turns at this distance. */
+static unsigned lane_stride;
+
+enum { NO_THREAD = MAX_THREADS };
+
+/* The thread whose turn follows `number`'s, if it is ready. */
+static inline unsigned successor(unsigned number) {
+    unsigned warp = number / WARP_SIZE, lane = (number + lane_stride) % WARP_SIZE;
+    return cudac2c_block.warps[warp].ready >> lane & 1 ? warp * WARP_SIZE + lane : NO_THREAD;
+}
+
+/* Makes a ready thread the running one. */
+static inline void give_turn(unsigned number, const Fiber *fiber) {
+    cudac2c_reference.thread = number;
+    cudac2c_reference.stack_base = (uintptr_t)fiber->stack;
+    cudac2c_reference_threadIdx = cudac2c_block.threads[number].index;
+    cudac2c_block.warps[number / WARP_SIZE].ready &= ~(1u << number % WARP_SIZE);
+}
+
+static void adopt_fiber(Thread *thread, Fiber *fiber) {
+    thread->fiber = fiber;
+    thread->depth = thread->poll_count = 0;
+}
+
+static void end_thread(unsigned number) {
+    cudac2c_block.threads[number].fiber = NULL;
+    cudac2c_block.warps[number / WARP_SIZE].live &= ~(1u << number % WARP_SIZE);
     cudac2c_block.live_count--;
     cudac2c_block.idle_polls = 0;
     if (cudac2c_reference.observer)
         cudac2c_reference.observer->progress();
     if (cudac2c_reference.events)
         cudac2c_reference.events->thread_ends();
+}
+
+/* A thread that has not begun runs on its predecessor's fiber, with no switch. */
+static void run_threads(void) {
+    Fiber *fiber = current_thread()->fiber;
+    for (unsigned number = cudac2c_reference.thread;;) {
+        cudac2c_reference.program->thread(cudac2c_reference.launch->arguments);
+        end_thread(number);
+        number = successor(number);
+        if (number == NO_THREAD || cudac2c_block.threads[number].fiber)
+            break;
+        adopt_fiber(&cudac2c_block.threads[number], fiber);
+        give_turn(number, fiber);
+    }
+    free_fibers[free_count++] = fiber;
     cudac2c_fiber_switch(fiber, &scheduler);
 }
 
 static void resume(unsigned number) {
     Thread *thread = &cudac2c_block.threads[number];
     if (!thread->fiber) {
-        thread->fiber = free_fibers[--free_count];
-        thread->depth = thread->poll_count = 0;
-        if (!cudac2c_fiber_start(thread->fiber, run_thread)) {
+        adopt_fiber(thread, free_fibers[--free_count]);
+        if (!cudac2c_fiber_start(thread->fiber, run_threads)) {
             set_failure(cudaErrorMemoryAllocation, NULL, "has no memory for its threads' stacks");
             return;
         }
     }
-    cudac2c_reference.thread = number;
-    cudac2c_reference.stack_base = (uintptr_t)thread->fiber->stack;
-    cudac2c_reference_threadIdx = thread->index;
+    give_turn(number, thread->fiber);
     cudac2c_fiber_switch(&scheduler, thread->fiber);
 }
 
+/* Going straight to the next thread halves the switches, and its returns are then predicted. */
 void cudac2c_wait_in(uint32_t *lanes, const Site *site) {
     Thread *thread = current_thread();
+    unsigned next = successor(cudac2c_reference.thread);
     thread->site = site;
     *lanes |= 1u << cudac2c_reference.thread % WARP_SIZE;
-    cudac2c_fiber_switch(thread->fiber, &scheduler);
+    Fiber *fiber = next == NO_THREAD ? NULL : cudac2c_block.threads[next].fiber;
+    if (fiber)
+        give_turn(next, fiber);
+    cudac2c_fiber_switch(thread->fiber, fiber ? fiber : &scheduler);
 }
 
 /* Of three shuffled orders, one changes threads at every atomic, one at half, and one at none. */
@@ -132,14 +169,15 @@ static void run_warp(unsigned number, const Order *lanes) {
     Warp *warp = &cudac2c_block.warps[number];
     warp->ready |= warp->spinning;
     warp->spinning = 0;
+    lane_stride = lanes->stride;
     do {
         for (unsigned lane = lanes->first; warp->ready; lane = (lane + lanes->stride) % WARP_SIZE) {
             if (!(warp->ready >> lane & 1))
                 continue;
-            warp->ready &= ~(1u << lane);
             resume(number * WARP_SIZE + lane);
             if (cudac2c_reference.error)
                 return;
+            lane = cudac2c_reference.thread % WARP_SIZE;
         }
     } while (cudac2c_complete_exchanges(number) ||
              (!warp->is_preempted && cudac2c_advance_step(number)));

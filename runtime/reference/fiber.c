@@ -3,17 +3,23 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
-/* As large as any frame, so that an overflow cannot step over it into the next stack. */
-enum { GUARD_BYTES = FIBER_STACK_BYTES };
+/* As large as any frame, so that an overflow cannot step over it into the next stack. One more
+ * page spreads the stacks' tops over the sets of the TLB. */
+static size_t guard_bytes(void) {
+    return FIBER_STACK_BYTES + (size_t)sysconf(_SC_PAGESIZE);
+}
 
 static bool reserve_stack(Fiber *fiber) {
-    char *memory = mmap(NULL, GUARD_BYTES + FIBER_STACK_BYTES, PROT_NONE,
+    static unsigned count;
+    char *memory = mmap(NULL, guard_bytes() + FIBER_STACK_BYTES, PROT_NONE,
                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
     if (memory == MAP_FAILED ||
-        mprotect(memory + GUARD_BYTES, FIBER_STACK_BYTES, PROT_READ | PROT_WRITE) != 0)
+        mprotect(memory + guard_bytes(), FIBER_STACK_BYTES, PROT_READ | PROT_WRITE) != 0)
         return false;
-    fiber->stack = memory + GUARD_BYTES;
+    fiber->stack = memory + guard_bytes();
+    fiber->number = count++;
     return true;
 }
 
@@ -39,7 +45,7 @@ bool cudac2c_fiber_start(Fiber *fiber, void (*entry)(void)) {
     if (!fiber->stack && !reserve_stack(fiber))
         return false;
     /* Tops at the same offset in their pages would all compete for a few sets of the cache. */
-    size_t stagger = (uintptr_t)fiber->stack / (GUARD_BYTES + FIBER_STACK_BYTES) % 64 * 320;
+    size_t stagger = (size_t)fiber->number % 64 * 320;
     uintptr_t *top = (uintptr_t *)(fiber->stack + FIBER_STACK_BYTES - stagger);
     *--top = 0; /* where a call of `entry` would have left its return address */
     *--top = (uintptr_t)entry;

@@ -17,7 +17,8 @@ typedef ucontext_t FiberContext;
 
 typedef struct {
     FiberContext context;
-    char *stack; /* its lowest address; NULL for the thread's own */
+    char *stack;     /* its lowest address; NULL for the thread's own */
+    unsigned number; /* of that stack */
 } Fiber;
 
 /* Makes the next switch to `fiber` call `entry`, which must not return. A fiber keeps its stack

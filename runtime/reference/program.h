@@ -40,6 +40,11 @@ typedef struct {
     uintptr_t base;   /* of the object that it last touched */
     size_t size;
     struct Watch *watch;
+    /* A read needs no hook if its address is fewer than `window_steps` steps from `window`. A step
+     * is `low_bits + 1` bytes. Only a read of a constant size may rely on that. */
+    uintptr_t window;
+    uint64_t window_steps;
+    uint32_t refused_at; /* the epoch of the barrier after which it was last refused a window */
 } Site;
 
 typedef struct {

@@ -5,7 +5,7 @@
 #include "runtime/verify/barriers.h"
 #include "runtime/verify/finding.h"
 #include "runtime/verify/heap.h"
-#include "runtime/verify/ordering.h"
+#include "runtime/verify/window.h"
 
 #include <string.h>
 
@@ -19,7 +19,7 @@ enum { MAX_SITES = 1 << 20 };
 
 void cudac2c_forget_objects(void) {
     for (size_t i = 0; i < site_count; i++)
-        sites[i]->size = 0;
+        sites[i]->size = sites[i]->window_steps = 0;
 }
 
 void cudac2c_begin_accesses(bool is_first_run) {
@@ -42,10 +42,10 @@ static void number_site(Site *site) {
 }
 
 Record cudac2c_last_write(const Page *page, size_t offset) {
-    const Cell *cell = &page->cells[offset % PAGE_BYTES >> page->shift];
-    return cell->last_read.is_atomic      ? cell->last_read
-           : cell->earlier_read.is_atomic ? cell->earlier_read
-                                          : cell->write;
+    Reads reads = page->reads ? *reads_at(page, offset) : (Reads){0};
+    return reads.last.is_atomic      ? reads.last
+           : reads.earlier.is_atomic ? reads.earlier
+                                     : *write_at(page, offset);
 }
 
 const Site *cudac2c_writer_of(const Page *page, size_t offset) {
@@ -76,6 +76,7 @@ static __attribute__((noinline)) bool find_object(Site *site, const void *addres
     site->base = (uintptr_t)watch->base;
     site->size = watch->size;
     site->watch = watch;
+    site->window_steps = site->refused_at = 0;
     site->is_simple = keeps_history && site->kind == ACCESS_PLAIN && watch->kind != WATCH_UNCHECKED;
     return true;
 }
@@ -100,12 +101,12 @@ static __attribute__((noinline)) void conflict(Record earlier, Site *site, size_
 }
 
 /* Of the older reads, one is kept that a later write could still race with. */
-INLINED void add_read(Cell *cell, Record now, bool is_shared) {
-    Record last = cell->last_read;
-    if ((last.is_atomic && !now.is_atomic && !cell->earlier_read.is_atomic) ||
-        (is_ordered(cell->earlier_read, is_shared) && !is_ordered(last, is_shared)))
-        cell->earlier_read = last;
-    cell->last_read = now;
+INLINED void add_read(Reads *reads, Record now, bool is_shared) {
+    Record last = reads->last;
+    if ((last.is_atomic && !now.is_atomic && !reads->earlier.is_atomic) ||
+        (is_ordered(reads->earlier, is_shared) && !is_ordered(last, is_shared)))
+        reads->earlier = last;
+    reads->last = now;
 }
 
 /* A volatile read, or an atomic whose result is used, may be receiving another thread's signal. */
@@ -134,51 +135,54 @@ static bool is_misaligned(const Site *site, const void *address, const Watch *ob
     return is_bad;
 }
 
-INLINED void check_read(Cell *cell, Site *site, Record now, size_t offset, size_t size) {
+INLINED void check_read(Record *write, Reads *reads, Site *site, Record now, size_t offset,
+                        size_t size) {
     bool is_shared = site->watch->kind == WATCH_SHARED;
-    if (is_shared && cell->write.epoch < cudac2c_ordering.block_start)
+    if (is_shared && write->epoch < cudac2c_ordering.block_start)
         cudac2c_found_unwritten_read(site, offset, size);
-    if (!is_ordered(cell->write, is_shared))
-        conflict(cell->write, site, offset, size, false);
-    if (cell->last_read.is_atomic && !is_ordered(cell->last_read, is_shared))
-        conflict(cell->last_read, site, offset, size, false);
-    if (cell->earlier_read.is_atomic && !is_ordered(cell->earlier_read, is_shared))
-        conflict(cell->earlier_read, site, offset, size, false);
-    add_read(cell, now, is_shared);
+    if (!is_ordered(*write, is_shared))
+        conflict(*write, site, offset, size, false);
+    if (reads->last.is_atomic && !is_ordered(reads->last, is_shared))
+        conflict(reads->last, site, offset, size, false);
+    if (reads->earlier.is_atomic && !is_ordered(reads->earlier, is_shared))
+        conflict(reads->earlier, site, offset, size, false);
+    add_read(reads, now, is_shared);
 }
 
-INLINED void check_write(Cell *cell, Site *site, Record now, size_t offset, size_t size) {
+INLINED void check_write(Record *write, Reads *reads, Site *site, Record now, size_t offset,
+                         size_t size) {
     bool is_shared = site->watch->kind == WATCH_SHARED;
-    if (is_shared && cell->write.epoch < cudac2c_ordering.block_start)
+    if (is_shared && write->epoch < cudac2c_ordering.block_start)
         now.is_silent = false; /* what was there is not a value */
-    if (!is_ordered(cell->last_read, is_shared))
-        conflict(cell->last_read, site, offset, size, now.is_silent);
-    if (!is_ordered(cell->earlier_read, is_shared))
-        conflict(cell->earlier_read, site, offset, size, now.is_silent);
-    if (!is_ordered(cell->write, is_shared)) {
-        conflict(cell->write, site, offset, size, now.is_silent);
-        now.is_silent &= cell->write.is_silent; /* a reader could see the value before both */
+    if (!is_ordered(reads->last, is_shared))
+        conflict(reads->last, site, offset, size, now.is_silent);
+    if (!is_ordered(reads->earlier, is_shared))
+        conflict(reads->earlier, site, offset, size, now.is_silent);
+    if (!is_ordered(*write, is_shared)) {
+        conflict(*write, site, offset, size, now.is_silent);
+        now.is_silent &= write->is_silent; /* a reader could see the value before both */
     }
-    cell->write = now;
+    *write = now;
 }
 
-static void check_atomic(Cell *cell, Site *site, Record now, size_t offset, size_t size) {
+static void check_atomic(Record *write, Reads *reads, Site *site, Record now, size_t offset,
+                         size_t size) {
     bool is_shared = site->watch->kind == WATCH_SHARED;
-    Record last = cell->last_read;
+    Record last = reads->last;
     if (!last.is_atomic && last.thread == now.thread &&
         last.epoch >= cudac2c_ordering.block_start && last.epoch >= cudac2c_ordering.barrier)
         sites[last.site]->precedes_atomic = true;
-    if (!is_ordered(cell->write, is_shared))
-        conflict(cell->write, site, offset, size, false);
+    if (!is_ordered(*write, is_shared))
+        conflict(*write, site, offset, size, false);
     if (!last.is_atomic && !is_ordered(last, is_shared))
         conflict(last, site, offset, size, false);
-    if (!cell->earlier_read.is_atomic && !is_ordered(cell->earlier_read, is_shared))
-        conflict(cell->earlier_read, site, offset, size, false);
-    add_read(cell, now, is_shared);
+    if (!reads->earlier.is_atomic && !is_ordered(reads->earlier, is_shared))
+        conflict(reads->earlier, site, offset, size, false);
+    add_read(reads, now, is_shared);
     /* A thread that sees the result comes after the word's earlier atomics. That is how the last to
      * take a ticket may reset the counter. */
-    if (site->uses_result && cell->earlier_read.is_atomic)
-        cell->earlier_read = (Record){0};
+    if (site->uses_result && reads->earlier.is_atomic)
+        reads->earlier = (Record){0};
 }
 
 static bool changes_nothing(const Site *site, const unsigned char *address, size_t size,
@@ -212,8 +216,15 @@ static __attribute__((noinline)) void *check(Site *site, void *address, size_t s
     Watch *watch = site->watch;
     if (size && is_misaligned(site, address, watch))
         return harmless_memory(size);
-    if (watch->kind == WATCH_UNCHECKED || size == 0 || (site->form == VALUE_CHANGE && !value))
+    if (size == 0 || (site->form == VALUE_CHANGE && !value))
         return address;
+    if (!is_write && site->kind == ACCESS_PLAIN &&
+        cudac2c_open_window(site, offset, size, keeps_history))
+        return address;
+    if (watch->kind == WATCH_UNCHECKED)
+        return address;
+    if (keeps_history && is_write)
+        announce_write(watch);
     if (keeps_history && site->kind != ACCESS_PLAIN)
         exchange_signals(site, address);
     if (keeps_history && site->runs_once)
@@ -233,13 +244,16 @@ static __attribute__((noinline)) void *check(Site *site, void *address, size_t s
         }
         if ((offset | size) % (1 << WORD_SHIFT) && page->shift)
             cudac2c_split_page(page);
-        Cell *cell = &page->cells[at % PAGE_BYTES >> page->shift];
+        if (!page->reads && (!is_write || now.is_atomic))
+            cudac2c_add_reads(page);
+        Reads none = {0}, *reads = page->reads ? reads_at(page, at) : &none;
+        Record *write = write_at(page, at);
         if (!is_write)
-            check_read(cell, site, now, at, size);
+            check_read(write, reads, site, now, at, size);
         else if (now.is_atomic)
-            check_atomic(cell, site, now, at, size);
+            check_atomic(write, reads, site, now, at, size);
         else
-            check_write(cell, site, now, at, size);
+            check_write(write, reads, site, now, at, size);
         at += (size_t)1 << page->shift;
     }
     return address;
@@ -248,16 +262,22 @@ static __attribute__((noinline)) void *check(Site *site, void *address, size_t s
 /* Nearly all accesses are plain, to whole words that are in the history already, and ordered by
  * barriers alone. The two hooks settle those without a call, and leave any other to `check`. */
 
-INLINED Cell *familiar_cells(const Site *site, const void *address, size_t size, bool is_write) {
-    size_t offset = (uintptr_t)address - site->base;
+INLINED const Page *familiar_page(const Site *site, size_t offset, size_t size) {
     if (offset >= site->size || size > site->size - offset || (offset | size) % (1 << WORD_SHIFT) ||
         offset % PAGE_BYTES + size > PAGE_BYTES || offset & site->low_bits || !site->is_simple ||
         !site->watch->pages)
         return NULL;
     const Page *page = site->watch->pages[offset / PAGE_BYTES];
-    if (!page || !page->shift || (is_write && !page->versions))
-        return NULL;
-    return &page->cells[offset % PAGE_BYTES >> WORD_SHIFT];
+    return page && page->shift ? page : NULL;
+}
+
+/* Copies whole words, since storing the fields one by one would stall the next load. */
+INLINED void set_record(Record *record, const Site *site, bool is_silent) {
+    Record now = {cudac2c_ordering.epoch, cudac2c_reference.thread, .is_silent = is_silent,
+                  .site = site->number};
+    uint64_t bits;
+    memcpy(&bits, &now, sizeof bits);
+    memcpy(record, &bits, sizeof bits);
 }
 
 INLINED bool is_settled(Record earlier) {
@@ -274,38 +294,43 @@ INLINED bool is_harmless(Record earlier, bool is_shared) {
 }
 
 void *cudac2c_verify_read(Site *site, void *address, Bits size, const void *origin) {
-    Cell *cell = familiar_cells(site, address, size, false);
-    if (!cell)
+    size_t offset = (uintptr_t)address - site->base, word = offset % PAGE_BYTES >> WORD_SHIFT;
+    const Page *page = familiar_page(site, offset, size);
+    if (!page || !page->reads || site->refused_at != cudac2c_ordering.barrier)
         return check(site, address, size, origin, 0);
     bool is_shared = site->watch->kind == WATCH_SHARED;
-    Record now = {cudac2c_ordering.epoch, cudac2c_reference.thread, .site = site->number};
-    for (const Cell *end = cell + (size >> WORD_SHIFT); cell != end; cell++) {
-        if (!((!is_shared && cell->write.epoch < cudac2c_ordering.grid_barrier) ||
-              is_settled(cell->write)) ||
-            cell->last_read.is_atomic || cell->earlier_read.is_atomic)
+    for (size_t end = word + (size >> WORD_SHIFT); word != end; word++) {
+        Record write = page->writes[word];
+        Reads *reads = &page->reads[word];
+        if (!((!is_shared && write.epoch < cudac2c_ordering.grid_barrier) || is_settled(write)) ||
+            reads->last.is_atomic || reads->earlier.is_atomic)
             return check(site, address, size, origin, 0);
-        if (is_harmless(cell->earlier_read, is_shared))
-            cell->earlier_read = cell->last_read;
+        if (is_harmless(reads->earlier, is_shared))
+            reads->earlier = reads->last;
         else if (cudac2c_ordering.has_more_than_barriers)
             return check(site, address, size, origin, 0);
-        cell->last_read = now;
+        set_record(&reads->last, site, false);
     }
     return address;
 }
 
 void *cudac2c_verify_write(Site *site, void *address, Bits size, const void *origin, Bits value) {
-    Cell *cell = familiar_cells(site, address, size, true);
-    if (!cell || size != sizeof(uint32_t) || site->width != size ||
+    size_t offset = (uintptr_t)address - site->base, word = offset % PAGE_BYTES >> WORD_SHIFT;
+    const Page *page = size == sizeof(uint32_t) ? familiar_page(site, offset, size) : NULL;
+    if (!page || site->width != size ||
         (site->runs_once && site->barrier != cudac2c_ordering.barrier))
         return check(site, address, size, origin, value);
-    bool is_shared = site->watch->kind == WATCH_SHARED;
-    if (!is_harmless(cell->write, is_shared) || !is_harmless(cell->last_read, is_shared) ||
-        !is_harmless(cell->earlier_read, is_shared))
+    Watch *watch = site->watch;
+    bool is_shared = watch->kind == WATCH_SHARED;
+    Record *write = &page->writes[word];
+    if ((!is_shared && !page->versions) || !is_harmless(*write, is_shared) ||
+        (page->reads && (!is_harmless(page->reads[word].last, is_shared) ||
+                         !is_harmless(page->reads[word].earlier, is_shared))))
         return check(site, address, size, origin, value);
-    bool is_silent = memcmp(address, &(uint32_t){(uint32_t)value}, sizeof(uint32_t)) == 0 &&
-                     (!is_shared || cell->write.epoch >= cudac2c_ordering.block_start);
-    cell->write = (Record){cudac2c_ordering.epoch, cudac2c_reference.thread, .is_silent = is_silent,
-                           .site = site->number};
+    announce_write(watch);
+    set_record(write, site,
+               memcmp(address, &(uint32_t){(uint32_t)value}, sizeof(uint32_t)) == 0 &&
+                   (!is_shared || write->epoch >= cudac2c_ordering.block_start));
     return address;
 }
 

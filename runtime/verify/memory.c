@@ -9,6 +9,8 @@
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 /* Scratch memory is kept from one launch to the next, since fresh pages cost more than the rest. */
 typedef struct Chunk {
@@ -21,6 +23,11 @@ enum { CHUNK_BYTES = 4 << 20 };
 
 static Chunk *spare_chunks, *used_chunks;
 
+static void prefer_huge_pages(void *memory, size_t bytes) {
+    size_t lead = (uintptr_t)memory % (size_t)sysconf(_SC_PAGESIZE);
+    madvise((char *)memory - lead, lead + bytes, MADV_HUGEPAGE);
+}
+
 static Chunk *take_chunk(size_t bytes) {
     Chunk **link = &spare_chunks;
     while (*link && ((*link)->size < bytes || (*link)->size / 2 > bytes))
@@ -30,6 +37,8 @@ static Chunk *take_chunk(size_t bytes) {
         *link = chunk->next;
     } else {
         chunk = cudac2c_resize(NULL, 1, sizeof(Chunk) + bytes);
+        if (used_chunks) /* a small launch would only pay to clear them */
+            prefer_huge_pages(chunk, bytes);
         chunk->size = bytes;
     }
     chunk->used = 0;
@@ -128,6 +137,7 @@ Watch *cudac2c_watch(const void *address) {
     *watch = found;
     const HeapBlock *block = cudac2c_heap_find(address);
     const Cudac2cRegion *region = cudac2c_find_region(address);
+    watch->needs_history = block != NULL; /* there may be very many, so a guess does not pay */
     if (watch->kind == WATCH_GLOBAL && !(block && block->is_new))
         cudac2c_begin_snapshot(
             watch, region && (region->kind == REGION_DEVICE || region->kind == REGION_ARRAY));
@@ -140,29 +150,63 @@ Watch *cudac2c_all_watches(void) {
     return watches;
 }
 
+static size_t entry_count(const Page *page) {
+    return ((page_size(page) - 1) >> page->shift) + 1;
+}
+
 Page *cudac2c_add_page(Watch *watch, size_t offset) {
     if (!watch->pages)
         watch->pages = cudac2c_scratch((watch->size / PAGE_BYTES + 1) * sizeof(Page *));
     Page *page = cudac2c_reserve(sizeof *page);
     *page = (Page){watch, offset / PAGE_BYTES * PAGE_BYTES, .shift = WORD_SHIFT};
-    page->cells = cudac2c_scratch(((page_size(page) - 1) / (1 << WORD_SHIFT) + 1) * sizeof(Cell));
+    page->writes = cudac2c_scratch(entry_count(page) * sizeof(Record));
     cudac2c_note_progress();
     return watch->pages[offset / PAGE_BYTES] = page;
 }
 
+void cudac2c_add_reads(Page *page) {
+    page->reads = cudac2c_scratch(entry_count(page) * sizeof(Reads));
+}
+
 void cudac2c_split_page(Page *page) {
-    Cell *cells = cudac2c_reserve(page_size(page) * sizeof(Cell));
-    for (size_t i = 0; i < page_size(page); i++)
-        cells[i] = page->cells[i >> WORD_SHIFT];
-    page->cells = cells;
+    Page words = *page;
     page->shift = 0;
+    page->writes = cudac2c_reserve(page_size(page) * sizeof(Record));
+    page->reads = words.reads ? cudac2c_reserve(page_size(page) * sizeof(Reads)) : NULL;
+    for (size_t i = 0; i < page_size(page); i++) {
+        page->writes[i] = *write_at(&words, i);
+        if (words.reads)
+            page->reads[i] = *reads_at(&words, i);
+    }
+}
+
+void cudac2c_forget_history(void) {
+    for (Watch *watch = watches; watch; watch = watch->next) {
+        watch->written_at = watch->guessed_at = watch->set_in = 0;
+        watch->window_start = watch->window_end = 0;
+        for (size_t i = 0; watch->pages && i <= watch->size / PAGE_BYTES; i++) {
+            const Page *page = watch->pages[i];
+            if (page)
+                memset(page->writes, 0, entry_count(page) * sizeof(Record));
+            if (page && page->reads)
+                memset(page->reads, 0, entry_count(page) * sizeof(Reads));
+        }
+    }
+}
+
+/* A copy of a constant size is several times as fast. */
+static inline void copy_page(void *to, const void *from, const Page *page) {
+    if (page_size(page) == PAGE_BYTES)
+        memcpy(to, from, PAGE_BYTES);
+    else
+        memcpy(to, from, page_size(page));
 }
 
 /* A page that only a later run writes is expected to stay as it was. */
 void cudac2c_mark_dirty(Page *page) {
     cudac2c_snapshot_page(page);
     page->versions = cudac2c_scratch(sizeof(Versions));
-    memcpy(page->versions->expected, page->watch->before + page->offset, page_size(page));
+    copy_page(page->versions->expected, page->watch->before + page->offset, page);
     page->next_dirty = dirty_pages;
     dirty_pages = page;
 }
@@ -183,13 +227,13 @@ void cudac2c_save(Version version) {
     for (Page *page = dirty_pages; page; page = page->next_dirty) {
         if (version == VERSION_ACTUAL)
             page->versions->actual = cudac2c_reserve(PAGE_BYTES);
-        memcpy(version_of(page, version), page->watch->base + page->offset, page_size(page));
+        copy_page(version_of(page, version), page->watch->base + page->offset, page);
     }
 }
 
 void cudac2c_restore(Version version) {
     for (Page *page = dirty_pages; page; page = page->next_dirty)
-        memcpy(page->watch->base + page->offset, version_of(page, version), page_size(page));
+        copy_page(page->watch->base + page->offset, version_of(page, version), page);
 }
 
 void cudac2c_drop_freed_memory(void) {

@@ -16,9 +16,8 @@ typedef struct {
 
 /* Atomics are kept with the reads, since they do not race with each other either. */
 typedef struct {
-    Record write;
-    Record last_read, earlier_read;
-} Cell;
+    Record last, earlier;
+} Reads;
 
 enum { PAGE_BYTES = 256, WORD_SHIFT = 2 };
 
@@ -34,8 +33,9 @@ typedef struct {
 typedef struct Page {
     struct Watch *watch;
     size_t offset;
-    Cell *cells;
-    unsigned shift;     /* a cell covers a word, or a byte once any access has been narrower */
+    Record *writes;
+    Reads *reads;       /* NULL until one is kept */
+    unsigned shift;     /* an entry covers a word, or a byte once any access has been narrower */
     Versions *versions; /* set if it is dirty */
     struct Page *next_dirty;
 } Page;
@@ -58,6 +58,12 @@ typedef struct Watch {
     bool *saved_frames;          /* which parts of `before` are filled in; NULL if all are */
     struct Binding *bindings;    /* see element.h */
     struct Watch *next;
+    /* For window.h. */
+    bool needs_history;
+    uint32_t written_at, guessed_at; /* the epochs of the last write, and of the last guess */
+    uint32_t set_in;                 /* the block that began at this epoch has written... */
+    size_t set_bytes;                /* ...this many of its first bytes */
+    size_t window_start, window_end;
 } Watch;
 
 /* Zeroed memory that lasts until cudac2c_forget_memory. Exits if there is none. */
@@ -72,12 +78,24 @@ Watch *cudac2c_find_watch(const void *address);
 Watch *cudac2c_all_watches(void);
 Page *cudac2c_add_page(Watch *watch, size_t offset);
 void cudac2c_split_page(Page *page);
+void cudac2c_add_reads(Page *page);
+/* Forgets every access, for a first run that starts again. */
+void cudac2c_forget_history(void);
 void cudac2c_mark_dirty(Page *page);
 Page *cudac2c_dirty_pages(void);
 
 static inline Page *page_at(Watch *watch, size_t offset) {
     Page *page = watch->pages ? watch->pages[offset / PAGE_BYTES] : NULL;
     return page ? page : cudac2c_add_page(watch, offset);
+}
+
+static inline Record *write_at(const Page *page, size_t offset) {
+    return &page->writes[offset % PAGE_BYTES >> page->shift];
+}
+
+/* `page` has reads. */
+static inline Reads *reads_at(const Page *page, size_t offset) {
+    return &page->reads[offset % PAGE_BYTES >> page->shift];
 }
 
 static inline size_t page_size(const Page *page) {

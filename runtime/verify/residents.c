@@ -24,8 +24,8 @@ void *cudac2c_suspend_history(void) {
 
 static void renew_writes(Page *page, uint32_t since) {
     for (size_t i = 0; i << page->shift < page_size(page); i++)
-        if (page->cells[i].write.epoch >= since)
-            page->cells[i].write.epoch = cudac2c_ordering.block_start;
+        if (page->writes[i].epoch >= since)
+            page->writes[i].epoch = cudac2c_ordering.block_start;
 }
 
 void cudac2c_resume_history(void *history) {

@@ -2,21 +2,25 @@
 
 #include "runtime/verify/access.h"
 #include "runtime/verify/barriers.h"
-#include "runtime/verify/ordering.h"
 #include "runtime/verify/printed.h"
 #include "runtime/verify/residents.h"
+#include "runtime/verify/window.h"
 
 /* A choice is varied until this many runs in a row have explained no difference. */
 enum { FRUITLESS_RERUNS = 18, MAX_RERUNS = 256 };
+/* After this many restarts of a first run, it keeps the history of every object. */
+enum { MAX_WRONG_GUESSES = 6 };
 
 static void begin_block(uint64_t block) {
     cudac2c_order_begin_block(block);
     cudac2c_barriers_begin_block();
+    cudac2c_close_shared_windows();
 }
 
 static void release_barrier(void) {
     cudac2c_barriers_release();
     cudac2c_order_barrier();
+    cudac2c_close_shared_windows();
 }
 
 static const Events EVENTS = {.block_begins = begin_block,
@@ -30,7 +34,13 @@ static const Events EVENTS = {.block_begins = begin_block,
                               .grid_barrier = cudac2c_order_grid_barrier,
                               .block_resumes = cudac2c_resume_history};
 
+static void *allocate_block(size_t size) {
+    cudac2c_stop_guessing();
+    return cudac2c_heap_allocate(size);
+}
+
 static void release_block(const Site *site, void *address) {
+    cudac2c_stop_guessing();
     if (address && !cudac2c_heap_release(address) && cudac2c_reference.events)
         cudac2c_found_bad_free(site);
     cudac2c_forget_objects();
@@ -49,20 +59,33 @@ cudaError_t cudac2c_run_side(const Trial *trial, int side) {
     return error;
 }
 
-static cudaError_t run_reference(Trial *trial, Variation variation, const Events *events) {
-    const Observer observer = {variation, events, cudac2c_note_progress, cudac2c_heap_allocate,
+static cudaError_t run_reference(Trial *trial, Variation variation, const Events *events,
+                                 bool may_guess) {
+    const Observer observer = {variation, events, cudac2c_note_progress, allocate_block,
                                release_block};
     cudac2c_reference = (ReferenceRun){&observer};
     cudac2c_begin_accesses(events != NULL);
+    cudac2c_begin_windows(may_guess);
     cudaError_t error = cudac2c_run_side(trial, REFERENCE);
     cudac2c_reference.observer = NULL;
-    trial->heap = cudac2c_heap_end_run();
+    if (cudac2c_retraction() == RETRACTED_NONE)
+        trial->heap = cudac2c_heap_end_run();
     return error;
 }
 
 cudaError_t cudac2c_run_first(Trial *trial) {
-    cudac2c_order_begin_launch();
-    cudaError_t error = run_reference(trial, (Variation){0}, &EVENTS);
+    cudaError_t error;
+    for (unsigned guesses = MAX_WRONG_GUESSES;;) {
+        cudac2c_order_begin_launch();
+        error = run_reference(trial, (Variation){0}, &EVENTS, guesses != 0);
+        if (cudac2c_retraction() == RETRACTED_NONE)
+            break;
+        guesses = cudac2c_retraction() == RETRACTED_ALL ? 0 : guesses - 1;
+        cudac2c_restore(VERSION_BEFORE);
+        cudac2c_forget_history();
+        cudac2c_clear_findings();
+        cudac2c_forget_prints();
+    }
     trial->depends_on_order = cudac2c_reference.depends_on_order;
     trial->is_inexact = cudac2c_reference.is_inexact;
     return error;
@@ -72,7 +95,7 @@ cudaError_t cudac2c_run_first(Trial *trial) {
 static bool rerun(Trial *trial, Variation variation) {
     cudac2c_restore(VERSION_BEFORE);
     variation.block_order = trial->needs_block_order ? ORDER_ASCENDING : variation.thread_order;
-    if (run_reference(trial, variation, NULL) == cudaSuccess)
+    if (run_reference(trial, variation, NULL, false) == cudaSuccess)
         return true;
     if (variation.block_order == ORDER_ASCENDING)
         return false;

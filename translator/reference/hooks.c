@@ -50,6 +50,46 @@ static void hook_member(Unit *unit, LLVMValueRef element, LLVMValueRef const *ac
                  COUNT_OF(arguments));
 }
 
+static LLVMValueRef load_field(Unit *unit, LLVMValueRef site, size_t offset) {
+    LLVMValueRef index = constant_bits(unit, offset);
+    LLVMValueRef field =
+        LLVMBuildGEP2(unit->builder, LLVMInt8TypeInContext(unit->context), site, &index, 1, "");
+    return LLVMBuildLoad2(unit->builder, unit->bits, field, "");
+}
+
+static const char WINDOWED_READ[] = "reference.read";
+
+/* Its parameters are those of cudac2c_verify_read, then the logarithm of the site's step. Rotating
+ * by that makes a misaligned offset too large for any window. */
+static void define_windowed_read(Unit *unit, LLVMValueRef function) {
+    enum { SITE, ADDRESS, SIZE, ORIGIN, STEP_BITS, PARAMETERS };
+    LLVMBuilderRef builder = unit->builder;
+    LLVMValueRef in[PARAMETERS];
+    LLVMGetParams(function, in);
+    LLVMSetLinkage(function, LLVMInternalLinkage);
+    LLVMAddAttributeAtIndex(
+        function, (LLVMAttributeIndex)LLVMAttributeFunctionIndex,
+        LLVMCreateEnumAttribute(unit->context, attribute_kind("alwaysinline"), 0));
+    LLVMPositionBuilderAtEnd(builder, LLVMAppendBasicBlockInContext(unit->context, function, ""));
+    LLVMSetCurrentDebugLocation2(builder, NULL);
+    LLVMBasicBlockRef inside = LLVMAppendBasicBlockInContext(unit->context, function, "");
+    LLVMBasicBlockRef outside = LLVMAppendBasicBlockInContext(unit->context, function, "");
+    LLVMValueRef offset = LLVMBuildSub(builder, to_bits(unit, in[ADDRESS]),
+                                       load_field(unit, in[SITE], offsetof(Site, window)), "");
+    LLVMValueRef steps = call_runtime(unit, "llvm.fshr.i64", unit->bits,
+                                      (LLVMValueRef[]){offset, offset, in[STEP_BITS]}, 3);
+    LLVMValueRef is_inside = LLVMBuildICmp(
+        builder, LLVMIntULT, steps, load_field(unit, in[SITE], offsetof(Site, window_steps)), "");
+    LLVMTypeRef truth = LLVMTypeOf(is_inside);
+    is_inside = call_runtime(unit, "llvm.expect.i1", truth,
+                             (LLVMValueRef[]){is_inside, LLVMConstAllOnes(truth)}, 2);
+    LLVMBuildCondBr(builder, is_inside, inside, outside);
+    LLVMPositionBuilderAtEnd(builder, inside);
+    LLVMBuildRet(builder, in[ADDRESS]);
+    LLVMPositionBuilderAtEnd(builder, outside);
+    LLVMBuildRet(builder, call_runtime(unit, "cudac2c_verify_read", unit->pointer, in, STEP_BITS));
+}
+
 static void hook(Unit *unit, Access access) {
     LLVMBuilderRef builder = unit->builder;
     LLVMValueRef address = LLVMGetOperand(access.instruction, access.operand);
@@ -70,10 +110,15 @@ static void hook(Unit *unit, Access access) {
         hook_member(unit, element, arguments);
     if (local)
         arguments[4] = constant_bits(unit, LLVMABISizeOfType(unit->layout, local));
+    bool has_window = !local && !access.traits.is_write && access.traits.kind == ACCESS_PLAIN &&
+                      LLVMIsConstant(access.size);
+    if (has_window)
+        arguments[4] = constant_bits(unit, __builtin_popcount(access.traits.low_bits));
     const char *name = local                    ? "cudac2c_verify_local"
                        : access.traits.is_write ? "cudac2c_verify_write"
+                       : has_window             ? WINDOWED_READ
                                                 : "cudac2c_verify_read";
-    unsigned count = local || access.traits.is_write ? 5 : 4;
+    unsigned count = local || access.traits.is_write || has_window ? 5 : 4;
     LLVMValueRef checked = call_runtime(unit, name, unit->pointer, arguments, count);
     LLVMSetOperand(access.instruction, access.operand,
                    LLVMBuildPointerCast(builder, checked, LLVMTypeOf(address), ""));
@@ -161,4 +206,7 @@ void insert_access_hooks(Unit *unit) {
     for (size_t i = 0; i < unit->kernels.count; i++)
         mark_stores_outside_loops(unit, unit->kernels.at[i].function);
     for_each_instruction(unit, hook_instruction);
+    LLVMValueRef read = LLVMGetNamedFunction(unit->module, WINDOWED_READ);
+    if (read)
+        define_windowed_read(unit, read);
 }
