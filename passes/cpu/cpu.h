@@ -49,6 +49,11 @@ KernelPass ask_about_allocations;
 /* Gives: a math function of one value has one result, in vector code and in scalar code. */
 void use_vector_math(Module *module, const PassOptions *options);
 
+/* Needs: finish_functions. Gives: thread loops that are outlined and alike share one function. */
+KernelPass fold_regions;
+/* Whether it is such a function, which the C compiler must not inline again. */
+bool is_region(const Function *function);
+
 /* Makes the kernel K_blocks, which workers call, and adds K, which runs the whole grid. */
 KernelPass build_cpu_entries;
 

@@ -19,6 +19,14 @@ Expr *vector_call(const Builder *b, VectorCall call, Type *result, ...) {
     return builtin_expr(b, &kept->builtin, result, arguments);
 }
 
+bool same_builtin(const Builtin *one, const Builtin *other) {
+    if (!one || !other || one->op != BUILTIN_NATIVE || other->op != BUILTIN_NATIVE)
+        return one == other;
+    const VectorCall *a = (const VectorCall *)one, *b = (const VectorCall *)other;
+    return a->op == b->op && a->lanes == b->lanes && a->element == b->element &&
+           a->other == b->other && a->math == b->math;
+}
+
 Type *lane_type(const Builder *b, Type *type) {
     if (type->kind == TYPE_FLOAT)
         return type;

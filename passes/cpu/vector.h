@@ -28,6 +28,9 @@ typedef struct {
 Expr *vector_call(const Builder *b, VectorCall call, Type *result, ...);
 #define VECTOR_CALL(b, call, result, ...) vector_call(b, call, result, __VA_ARGS__, (Expr *)NULL)
 
+/* Either may be NULL, or no operation on vectors. */
+bool same_builtin(const Builtin *one, const Builtin *other);
+
 /* What a lane holds for a value of this type. */
 Type *lane_type(const Builder *b, Type *type);
 

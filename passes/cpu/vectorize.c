@@ -11,6 +11,7 @@
 #include "passes/cpu/flags.h"
 #include "passes/cpu/gang.h"
 #include "passes/cpu/memory.h"
+#include "passes/cpu/regions.h"
 #include "passes/cpu/survey.h"
 
 enum {
@@ -35,6 +36,8 @@ typedef struct {
     size_t spare;     /* of MAX_KERNEL_NODES */
     unsigned assumed; /* by the vector code so far, if `is_exact` */
     bool has_gangs, is_large;
+    bool outlines;           /* each thread loop is to be a function */
+    VECTOR(StmtList) bodies; /* of those that are vectorized and distinct */
 } Vectorizer;
 
 /* One thread loop's body, made ready for gangs of some width. */
@@ -241,10 +244,18 @@ static void likely_lanes(const Vectorizer *v, unsigned *widest, unsigned *narrow
     }
 }
 
+/* An outlined loop that repeats an earlier one costs the C compiler nothing. */
+static size_t compiled_nodes(const Vectorizer *v, const Stmt *threads) {
+    FOR_ITEMS(const StmtList, earlier, v->bodies)
+        if (is_same_code(v->module->arena, *earlier, threads->body))
+            return 0;
+    return count_nodes(threads->body);
+}
+
 /* Gives the lanes that suit the loop's code; or 0 and the cause. */
 static unsigned suitable_lanes(Vectorizer *v, const Builder *b, Stmt *threads, unsigned lanes,
                                const char **cause) {
-    size_t nodes = count_nodes(threads->body);
+    size_t nodes = compiled_nodes(v, threads);
     *cause = !lanes             ? "its blocks are fewer than 8 threads wide"
              : nodes > v->spare ? "the kernel is too large"
                                 : why_in_order(threads);
@@ -259,12 +270,19 @@ static unsigned suitable_lanes(Vectorizer *v, const Builder *b, Stmt *threads, u
     }
     flow_destroy(d.flow);
     v->spare -= *cause ? 0 : nodes;
+    if (!*cause && nodes && v->outlines)
+        PUSH(v->module->arena, v->bodies, copy_stmts(b, threads->body));
     return *cause ? 0 : survey.lanes < lanes ? survey.lanes : lanes;
 }
 
-static void vectorize_loop(const Builder *b, Stmt *threads, const Task *task, void *context) {
+static Builder home_of(const Vectorizer *v, const Builder *b, const Stmt *threads) {
+    return v->outlines && !threads->threads.is_burst ? add_region(b, threads) : *b;
+}
+
+static void vectorize_loop(const Builder *outside, Stmt *threads, const Task *task, void *context) {
     (void)task;
     Vectorizer *v = context;
+    const Builder home = home_of(v, outside, threads), *b = &home;
     unsigned widest, narrowest;
     const char *cause;
     likely_lanes(v, &widest, &narrowest);
@@ -305,7 +323,7 @@ static void add_plain_loop(const Builder *b, Stmt *threads, const Task *task, vo
     StmtList row = {0};
     Builder in_row = builder_into(b, &row);
     add_leftovers(vectorizer, &in_row, threads, start_row(&in_row));
-    add_rows(vectorizer, *b, row);
+    add_rows(vectorizer, home_of(vectorizer, b, threads), row);
 }
 
 /* Fixes the block's shape in `body`, and gives the test that a launch has that shape. */
@@ -346,7 +364,7 @@ void vectorize_threads(Module *module, Kernel *kernel, const PassOptions *option
         return;
     StmtList *body = &kernel->function->body;
     Builder b = {module, body, kernel->function->at};
-    Vectorizer v = {module, kernel, options, .spare = MAX_KERNEL_NODES};
+    Vectorizer v = {module, kernel, options, .spare = MAX_KERNEL_NODES, .outlines = has_many_regions(*body)};
     turn_slots(module, kernel);
     for (int axis = 0; axis < AXES; axis++)
         v.extent[axis] = block_extent(&b, kernel, axis);
@@ -359,8 +377,11 @@ void vectorize_threads(Module *module, Kernel *kernel, const PassOptions *option
     v.is_large = count_nodes(code) > MAX_TWO_WIDTH_NODES;
     study_block(&v, &code);
     replace_thread_loops(module, &code, vectorize_loop, &v);
-    if (!v.has_gangs)
+    if (!v.has_gangs) {
+        if (v.outlines)
+            replace_thread_loops(module, body, add_plain_loop, &any_shape);
         return;
+    }
     if (v.is_exact)
         fits = binary_expr(&b, OP_LOGICAL_AND, fits,
                            launch_meets(&v, &b, v.assumed & ASSUMES_SMALL_GRID, 1));

@@ -1,6 +1,7 @@
 /* Prints functions, and the file's variables that they mention. */
 #include "ir/basics.h"
 #include "passes/analysis/uses.h"
+#include "passes/cpu/cpu.h"
 #include "passes/hls/launch/launch.h"
 #include "translator/emit/emitter.h"
 
@@ -165,6 +166,8 @@ void print_function(Emitter *em, const Function *function) {
     text_gap(&em->code);
     if (function->comment)
         text_comment(&em->code, function->comment);
+    if (em->options->passes.target == TARGET_CPU && is_region(function))
+        text_line(&em->code, "__attribute__((noinline))");
     text_line(&em->code, "%s {", signature(em, function, names));
     print_opening(em, function, names);
     print_body(em, function->body);

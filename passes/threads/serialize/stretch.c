@@ -86,6 +86,19 @@ static Builder under_guards(const Stretch *s, Builder b, const Guard *guard, Map
     return builder_under(&b, guard->condition);
 }
 
+/* A variable that is set under a guard in one thread loop, and read under it in another, would seem
+ * to be live from the kernel's start. A declaration says that it is not. */
+static void start_lives(const Stretch *s, const Builder *b) {
+    const Flow *flow = s->plan->flow;
+    FOR_ALL_STMTS(stmt, s->work) {
+        const Place *place = place_of(flow, stmt);
+        const Register *reg = place && defined_var(stmt) ? register_of(flow, defined_var(stmt)) : NULL;
+        if (reg && reg->definitions.at[0] == place && !enclosing(place, STMT_LOOP) &&
+            !map_get(&s->plan->recipes, defined_var(stmt)))
+            add_declare(b, defined_var(stmt), NULL);
+    }
+}
+
 static Stmt *add_thread_loop(Stretch *s) {
     Builder b = s->out;
     b.at = (s->work.first ? s->work : s->rejoins).first->at;
@@ -94,6 +107,8 @@ static Stmt *add_thread_loop(Stretch *s) {
     if (!s->work.first)
         return loop;
     Builder top = builder_into(&b, &loop->body);
+    if (s->is_masked || s->guards)
+        start_lives(s, &top);
     b = s->is_masked ? builder_under(&top, is_running(s)) : top;
     Map present = {scratch(s)};
     b = under_guards(s, b, s->guards, &present);

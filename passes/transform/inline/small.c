@@ -45,6 +45,6 @@ static bool is_small(const Expr *call, void *sizes) {
 void inline_small_calls(Module *module, Function *function, CallFilter *wanted, void *context) {
     Sizes sizes = {{module->arena}, wanted, context};
     size_t growth = callees_size(&sizes, function);
-    if (growth && growth <= MAX_GROWTH)
+    if (growth && growth <= MAX_GROWTH + (wanted ? 0 : count_nodes(function->body)))
         expand_calls(module, function, is_small, &sizes);
 }
