@@ -149,9 +149,13 @@ static bool are_disjoint(const DependenceScope *scope, Expr *one, Expr *other) {
                (subscripts_differ(scope, one->index.index, other->index.index) ||
                 are_disjoint(scope, base, other_base));
     const Field *field = one->member.field, *other_field = other->member.field;
-    return are_parallel(base, other_base) && ((field != other_field && !base->type->is_union &&
-                                               !field->bit_width && !other_field->bit_width) ||
-                                              are_disjoint(scope, base, other_base));
+    bool fields_differ = field != other_field && !base->type->is_union && !field->bit_width &&
+                         !other_field->bit_width;
+    if (are_parallel(base, other_base))
+        return fields_differ || are_disjoint(scope, base, other_base);
+    Builder *builder = &(Builder){scope->definitions->module, NULL, one->at};
+    return fields_differ && expr_is_lvalue(base) && expr_equal(base, other_base) &&
+           is_invariant(address_expr(builder, base), &scope->changing);
 }
 
 static Dependence dependence_of_roots(const PassOptions *options, const Var *one,

@@ -4,6 +4,8 @@
 #include "passes/cpu/gang.h"
 #include "passes/cpu/memory.h"
 
+#include <stdlib.h>
+
 /* In memory a bool is a byte. Only a narrow integer's sign matters. */
 static Type *stored_type(const Gang *g, Type *type) {
     if (type->kind == TYPE_BOOL)
@@ -136,12 +138,33 @@ static bool is_slot(Gang *g, Expr *lvalue) {
            reach_of(g->shapes, lvalue->index.base) == REACH_ONE;
 }
 
-/* Where lane 0's element would be. If that lane is off, its own index may have wrapped round. */
+static bool is_in_shared_row(Gang *g, Expr *lvalue) {
+    const Var *owner = lvalue_owner(lvalue);
+    return owner && owner->storage == STORAGE_SHARED && lvalue->kind == EXPR_INDEX &&
+           reach_of(g->shapes, lvalue->index.base) == REACH_ONE;
+}
+
+/* Where lane 0's element would be. If that lane is off, its own index may have wrapped round. In
+ * an array as short as a shared one, it is right as an int. */
 static Expr *start_of_run(Gang *g, Expr *lvalue) {
+    const Builder *b = &g->b;
     if (!g->mask || is_slot(g, lvalue))
-        return address_expr(&g->b, lvalue);
-    Expr *first = end_lane(g, VECTOR_FIRST);
-    return binary_expr(&g->b, OP_SUB, address_expr(&g->b, at_lane(g, lvalue, first)), first);
+        return address_expr(b, lvalue);
+    Type *to_bytes = type_pointer(&b->module->types, scalar_type(b, SCALAR_CHAR));
+    bool is_adjacent = reach_of(g->shapes, lvalue) == REACH_ADJACENT;
+    if (is_adjacent && is_in_shared_row(g, lvalue)) {
+        Shape index = shape_of(g->shapes, lvalue->index.index);
+        if (index.limit && !(index.assumes & ASSUMES_SMALL_GRID))
+            return address_expr(b, lvalue);
+        Expr *row = address_expr(b, index_expr(b, lvalue->index.base, i32_expr(b, 0)));
+        return binary_expr(b, OP_ADD, add_local(b, "row", row),
+                           cast_expr(b, scalar_type(b, SCALAR_I32), lvalue->index.index));
+    }
+    Expr *first = end_lane(g, VECTOR_FIRST), *address = address_expr(b, at_lane(g, lvalue, first));
+    if (is_adjacent)
+        return binary_expr(b, OP_SUB, address, first);
+    return binary_expr(b, OP_SUB, cast_expr(b, to_bytes, address),
+                       binary_expr(b, OP_MUL, address_shape(g->shapes, lvalue).stride, first));
 }
 
 /* Whether it is in a shared array, which then gets padding. */
@@ -174,16 +197,73 @@ static bool is_looked_up(const Expr *lvalue) {
     return index->kind == EXPR_INDEX && !(owner && owner->is_slots);
 }
 
+static Expr *load_run(Gang *g, Type *type, Expr *start) {
+    if (!g->mask)
+        return LOAD(g, VECTOR_LOAD, type, NULL, start);
+    if (type->size < 4)
+        return LOAD(g, VECTOR_LOAD_SOME, type, NULL, start, i64_expr(&g->b, (int64_t)type->size),
+                    bits_on(g));
+    return LOAD(g, VECTOR_LOAD_MASKED, type, NULL, start, mask_for(g, type, g->mask->vector));
+}
+
+static void store_masked_run(Gang *g, Type *type, Expr *start, Expr *value) {
+    if (!g->mask)
+        STORE(g, VECTOR_STORE, type, NULL, start, value);
+    else if (type->size < 4)
+        STORE(g, VECTOR_STORE_SOME, type, NULL, start, value, i64_expr(&g->b, (int64_t)type->size),
+              bits_on(g));
+    else
+        STORE(g, VECTOR_STORE_MASKED, type, NULL, start, value, mask_for(g, type, g->mask->vector));
+}
+
+/* A branch on whether the lanes' elements turn out to be adjacent, from `start` on. */
+typedef struct {
+    Gang run, other;
+    Expr *start; /* NULL if there is no such branch */
+} RunTest;
+
+static RunTest test_for_run(Gang *g, Expr *lvalue, Scatter *s) {
+    const Builder *b = &g->b;
+    RunTest test = {*g, *g};
+    if (is_looked_up(lvalue) || reach_of(g->shapes, lvalue) != REACH_SCATTERED || !s->scale ||
+        lvalue->type->size % s->scale)
+        return test;
+    s->index = in_local(b, "index", s->index);
+    VectorCall call = {.op = VECTOR_STEPS_BY, g->lanes, s->index_type};
+    Stmt *branch = add_if(b, VECTOR_CALL(b, call, scalar_type(b, SCALAR_BOOL), s->index,
+                                         u32_expr(b, (uint32_t)(lvalue->type->size / s->scale))));
+    test.run.b.list = &branch->body;
+    test.other.b.list = &branch->branch.otherwise;
+    Type *to_bytes = type_pointer(&b->module->types, scalar_type(b, SCALAR_CHAR));
+    Expr *first = lane_value(g, s->index_type, s->index, u32_expr(b, 0));
+    Expr *bytes = binary_expr(b, OP_MUL, cast_expr(b, scalar_type(b, SCALAR_I64), first),
+                              i64_expr(b, (int64_t)s->scale));
+    test.start = s->base ? binary_expr(b, OP_ADD, cast_expr(b, to_bytes, s->base), bytes)
+                         : cast_expr(b, to_bytes, bytes);
+    return test;
+}
+
+static Expr *load_each(Gang *g, Expr *lvalue, Scatter s) {
+    Type *type = lvalue->type;
+    RunTest test = test_for_run(g, lvalue, &s);
+    Expr *each = LOAD(g, VECTOR_LOAD_EACH, type, s.index_type, base_of(g, &s), s.index,
+                      i64_expr(&g->b, (int64_t)s.scale), bits_on(g));
+    if (!test.start)
+        return each;
+    Expr *loaded = add_local(&test.other.b, "loaded", each);
+    add_assign(&test.run.b, loaded, load_run(&test.run, type, test.start));
+    return loaded;
+}
+
 static Expr *gather(Gang *g, Expr *lvalue) {
     Type *type = lvalue->type;
     Scatter s = scatter_of(g, lvalue);
     if (!is_word_scatter(&s, type))
-        return LOAD(g, VECTOR_LOAD_EACH, type, s.index_type, base_of(g, &s), s.index,
-                    i64_expr(&g->b, (int64_t)s.scale), bits_on(g));
+        return load_each(g, lvalue, s);
     if (is_looked_up(lvalue) || reach_of(g->shapes, lvalue) == REACH_STRIDED)
         return LOAD(g, VECTOR_GATHER, type, s.index_type, s.base, s.index, mask_on(g));
     const Expr *array = expr_operand(lvalue, 0);
-    if (array->kind == EXPR_VAR && array->type->kind == TYPE_ARRAY && is_padded(g, lvalue))
+    if (is_in_shared_row(g, lvalue) && is_padded(g, lvalue))
         return LOAD(g, VECTOR_PERMUTE, type, s.index_type, s.base, s.index, mask_on(g),
                     u32_expr(&g->b, (uint32_t)array->type->length));
     return LOAD(g, VECTOR_GATHER_RUN, type, s.index_type, s.base, s.index, mask_on(g));
@@ -201,6 +281,13 @@ static Expr *keeps_stride(Gang *g, Expr *lvalue, Reach reach) {
                              cast_expr(b, wide, address_expr(b, lvalue)));
     Expr *stride = cast_expr(b, wide, address_shape(g->shapes, lvalue).stride);
     return binary_expr(b, OP_EQ, span, binary_expr(b, OP_MUL, stride, u32_expr(b, g->lanes - 1)));
+}
+
+/* Under a mask, a long stride could wrap right round between two lanes that are on. */
+static bool has_short_stride(Gang *g, Expr *lvalue) {
+    const Expr *stride = address_shape(g->shapes, lvalue).stride;
+    return !g->checks_runs && stride && stride->kind == EXPR_INT &&
+           llabs(stride->integer.value) <= INT32_MAX / g->lanes;
 }
 
 /* The same gang, writing one arm of a branch on keeps_stride. */
@@ -229,11 +316,13 @@ Expr *load_vector(Gang *g, Expr *lvalue) {
     if (reach == REACH_ADJACENT && may_overrun(g, lvalue))
         loaded = LOAD(g, VECTOR_LOAD, type, NULL, start_of_run(g, lvalue));
     else if (reach == REACH_ADJACENT)
-        loaded = LOAD(g, VECTOR_LOAD_MASKED, type, NULL, start_of_run(g, lvalue),
-                      mask_for(g, type, g->mask->vector));
+        loaded = load_run(g, type, start_of_run(g, lvalue));
     else if (reach == REACH_STRIDED && !g->mask)
         loaded = LOAD(g, VECTOR_LOAD_STRIDED, type, NULL, address_expr(&g->b, lvalue),
                       address_shape(g->shapes, lvalue).stride);
+    else if (has_short_stride(g, lvalue))
+        loaded = LOAD(g, VECTOR_LOAD_SOME, type, NULL, start_of_run(g, lvalue),
+                      address_shape(g->shapes, lvalue).stride, bits_on(g));
     else
         loaded = gather(g, lvalue);
     return as_loaded(g, type, loaded);
@@ -243,7 +332,7 @@ static void store_run(Gang *g, Expr *lvalue, Expr *value) {
     Type *type = lvalue->type;
     Expr *start = start_of_run(g, lvalue);
     if (!may_overrun(g, lvalue)) {
-        STORE(g, VECTOR_STORE_MASKED, type, NULL, start, value, mask_for(g, type, g->mask->vector));
+        store_masked_run(g, type, start, value);
         return;
     }
     if (g->mask)
@@ -255,12 +344,17 @@ static void scatter(Gang *g, Expr *lvalue, Expr *value) {
     Type *type = lvalue->type;
     Scatter s = scatter_of(g, lvalue);
     if (is_word_scatter(&s, type) && !is_looked_up(lvalue) &&
-        reach_of(g->shapes, lvalue) != REACH_STRIDED)
+        reach_of(g->shapes, lvalue) != REACH_STRIDED) {
         STORE(g, is_padded(g, lvalue) ? VECTOR_UNPERMUTE : VECTOR_SCATTER_RUN, type, s.index_type,
               s.base, value, s.index, mask_on(g));
-    else
-        STORE(g, VECTOR_STORE_EACH, type, s.index_type, base_of(g, &s), value, s.index,
-              i64_expr(&g->b, (int64_t)s.scale), bits_on(g));
+        return;
+    }
+    value = in_local(&g->b, "stored", value);
+    RunTest test = test_for_run(g, lvalue, &s);
+    if (test.start)
+        store_masked_run(&test.run, type, test.start, value);
+    STORE(&test.other, VECTOR_STORE_EACH, type, s.index_type, base_of(g, &s), value, s.index,
+          i64_expr(&g->b, (int64_t)s.scale), bits_on(g));
 }
 
 void store_vector(Gang *g, Expr *lvalue, Expr *vector) {
@@ -286,6 +380,9 @@ void store_vector(Gang *g, Expr *lvalue, Expr *vector) {
     else if (reach == REACH_STRIDED && !g->mask)
         STORE(g, VECTOR_STORE_STRIDED, type, NULL, address_expr(&g->b, lvalue), vector,
               address_shape(g->shapes, lvalue).stride);
+    else if (has_short_stride(g, lvalue))
+        STORE(g, VECTOR_STORE_SOME, type, NULL, start_of_run(g, lvalue), vector,
+              address_shape(g->shapes, lvalue).stride, bits_on(g));
     else
         scatter(g, lvalue, vector);
 }

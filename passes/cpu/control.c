@@ -99,12 +99,14 @@ static Gang writing_to(const Builder *b, const Gang *g) {
     return inside(g, b->list, g->mask);
 }
 
-static Gang *under_mask(Gang *g, Expr *holds, const FlowNode *after, const FlowNode *other_arm) {
+static Gang *under_mask(Gang *g, Expr *holds, const FlowNode *after, const FlowNode *other_arm,
+                        bool picks_one) {
     Arena *arena = g->b.module->arena;
     Mask *mask = NEW(arena, Mask);
     *mask = narrowed(g, holds);
     mask->waits[0] = after;
     mask->waits[1] = other_arm;
+    mask->has_one_lane = picks_one || (g->mask && g->mask->has_one_lane);
     Gang *some = NEW(arena, Gang);
     *some = inside(g, g->b.list, mask);
     return some;
@@ -114,13 +116,14 @@ static void *narrow_gang(const Builder *b, void *on, Expr *condition, const Stmt
     Gang g = writing_to(b, on);
     const Place *place = place_of(g.shapes->flow, cause);
     return under_mask(&g, vector_of(&g, condition), place->after,
-                      cause->kind == STMT_IF ? place->middle : NULL);
+                      cause->kind == STMT_IF ? place->middle : NULL,
+                      picks_one_lane(g.shapes, condition));
 }
 
 static void *complement_gang(const Builder *b, void *on, void *taken, const Stmt *cause) {
     Gang g = writing_to(b, on);
     return under_mask(&g, invert(&g, ((Gang *)taken)->mask->vector),
-                      place_of(g.shapes->flow, cause)->after, NULL);
+                      place_of(g.shapes->flow, cause)->after, NULL, false);
 }
 
 static void retest_gang(const Builder *b, void *on, Expr *condition) {
@@ -135,7 +138,10 @@ static Expr *any_in_gang(const Builder *b, void *on) {
 
 static void add_masked_code(const Builder *b, void *on, StmtList code) {
     Gang g = writing_to(b, on);
-    add_gang_code(&g, code);
+    if (code.first && is_faster_by_lanes(&g, code.first, code.last))
+        add_serial_code(&g, code.first, code.last);
+    else
+        add_gang_code(&g, code);
 }
 
 static const Predication VECTOR_MASKS = {narrow_gang, complement_gang, retest_gang,
@@ -186,14 +192,18 @@ static void add_gang_loop(Gang *g, const Stmt *stmt) {
     predicate_loop(&VECTOR_MASKS, &rest.b, &rest, stmt);
 }
 
+static bool goes_by_lanes(Gang *g, Stmt *stmt) {
+    return map_get(&g->shapes->serial, stmt) ||
+           (stmt->kind == STMT_ASSIGN && !defined_var(stmt) && is_faster_by_lanes(g, stmt, stmt));
+}
+
 void add_gang_code(Gang *g, StmtList list) {
     FOR_STMTS(stmt, list) {
         g->b.at = g->shapes->b.at = stmt->at;
-        if (map_get(&g->shapes->serial, stmt)) {
+        if (goes_by_lanes(g, stmt)) {
             Stmt *first = stmt;
             for (Stmt *next = stmt->next;
-                 next && (next->kind == STMT_DECLARE || map_get(&g->shapes->serial, next));
-                 next = next->next)
+                 next && (next->kind == STMT_DECLARE || goes_by_lanes(g, next)); next = next->next)
                 stmt = next;
             add_serial_code(g, first, stmt);
         } else if (stmt->kind == STMT_IF) {

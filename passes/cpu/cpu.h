@@ -35,6 +35,14 @@ extern const Pipeline CPU_PIPELINE;
 /* Gives: small functions are inlined, and records that are only used field by field are split. */
 KernelPass expose_scalars;
 
+/* Gives: the whole block makes each trip of a grid-stride loop, while all of its threads have one.
+ */
+KernelPass interchange_strided_loops;
+
+/* Gives: an index that holds the same function of threadIdx on every way into a loop is set again
+ * just before it. */
+KernelPass restart_indices;
+
 /* Needs: privatize_variables.
  * Gives: the thread loops that gain by it are plain loops over gangs of threads, in vectors. */
 KernelPass vectorize_threads;

@@ -14,6 +14,7 @@ typedef struct Mask {
     Expr *vector, *bits;
     const FlowNode *waits[2]; /* where the lanes that it turned off go on; either may be NULL */
     const struct Mask *outer;
+    bool has_one_lane; /* a guess, for the cost model */
 } Mask;
 
 /* Loads that were made early, and where each one's vector for this trip is. */
@@ -83,6 +84,13 @@ void prefetch_next_block(Gang *g, Stmt *stmt);
 
 /* Makes the trips of a uniform loop that can load their rows by the tile, if any can. */
 void add_tiled_trips(Gang *g, const Stmt *loop);
+
+/* sparse.c */
+
+/* Whether add_serial_code can run these statements, and would be faster than masked vectors. */
+bool is_faster_by_lanes(const Gang *g, Stmt *first, const Stmt *last);
+/* Such as `threadIdx.x == 0`. */
+bool picks_one_lane(Shapes *shapes, Expr *condition);
 
 /* serial.c */
 

@@ -7,4 +7,8 @@
  * and is the constant false if nothing is known. */
 Expr *surely(Shapes *shapes, Expr *condition, bool value);
 
+/* A test of `first`, a threadIdx.x. If it fails, `body` does nothing for that thread or any later
+ * one of its row. */
+Expr *may_have_work(Shapes *shapes, StmtList body, Var *first);
+
 #endif

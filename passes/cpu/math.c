@@ -17,7 +17,7 @@ static const char WITHIN_BOUNDS[] = " cosf erfcf erff exp2f pow powf sinf tanhf 
  * of doubles come from the C library, a lane at a time. */
 static const char THROUGH_DOUBLE[] =
     " acosf acoshf asinf asinhf atan2f atanf atanhf cbrtf coshf expm1f hypotf log10f log1pf log2f "
-    "logf sinhf tanf ";
+    "sinhf tanf ";
 static const char ROUNDINGS[] =
     " ceil ceilf floor floorf trunc truncf rint rintf nearbyint nearbyintf ";
 
@@ -74,12 +74,12 @@ static Expr *flushed(const Gang *g, Type *type, Expr *value) {
 
 static VectorOp operation_for(const Expr *call, bool fast_math) {
     bool is_binary = call->call.arguments.count == 2;
-    bool is_exp = calls_math(call, " expf "), is_loose = calls_math(call, THROUGH_DOUBLE);
-    if (is_exp && !fast_math)
-        return VECTOR_EXP;
+    bool is_loose = calls_math(call, THROUGH_DOUBLE);
+    if (calls_math(call, " expf logf "))
+        return calls_math(call, " expf ") ? VECTOR_EXP : VECTOR_LOG;
     if (is_loose && !fast_math)
         return is_binary ? VECTOR_WIDENED2 : VECTOR_WIDENED1;
-    if (is_exp || is_loose || calls_math(call, WITHIN_BOUNDS))
+    if (is_loose || calls_math(call, WITHIN_BOUNDS))
         return is_binary ? VECTOR_LIBRARY2 : VECTOR_LIBRARY1;
     if (calls_math(call, " sqrt sqrtf "))
         return VECTOR_SQRT;
@@ -109,7 +109,7 @@ Expr *vector_math(Gang *g, const Expr *call) {
 
 /* libmvec's last bit may not be the C library's, so scalar code takes one lane of the same call. */
 static Expr *as_in_gangs(const Builder *b, Expr *expr, void *options) {
-    if (!calls_math(expr, " expf ") && !calls_math(expr, THROUGH_DOUBLE) &&
+    if (!calls_math(expr, " expf logf ") && !calls_math(expr, THROUGH_DOUBLE) &&
         !calls_math(expr, WITHIN_BOUNDS))
         return expr;
     Gang g = {*b, .lanes = NARROWEST_VECTOR};

@@ -25,6 +25,8 @@ static const Pass PASSES[] = {
     {"guards", split_guards, .needs = FORM_NORMAL},
     {"induction", canonicalize_loops, .needs = FORM_NORMAL},
     {"tables", unroll_table_loops, .needs = FORM_NORMAL},
+    {"restart", restart_indices, .needs = FORM_NORMAL},
+    {"strides", interchange_strided_loops, .needs = FORM_NORMAL},
     {"advance", advance_fixed_bursts, .needs = FORM_NORMAL},
     {"serialize", build_thread_loops, .needs = FORM_NORMAL, .gives = FORM_SERIAL},
     {"privatize", privatize_variables, .needs = FORM_SERIAL},

@@ -202,7 +202,8 @@ static ExprVector constants_of(const Builder *b, const Function *region, ExprVec
 static void pass_constants(Module *module, const Family *family) {
     Function *common = family->variants.at[0];
     Builder b = {module, NULL, common->at};
-    ExprVector none = {0}, own = constants_of(&b, common, none), now = constants_of(&b, common, none);
+    ExprVector none = {0}, own = constants_of(&b, common, none),
+               now = constants_of(&b, common, none);
     ExprVector *lists = NEW_ARRAY(module->arena, ExprVector, family->calls.count);
     for (size_t k = 0; k < family->calls.count; k++) {
         lists[k] = constants_of(&b, callee_of(family->calls.at[k]->call.call), none);

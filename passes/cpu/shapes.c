@@ -243,6 +243,15 @@ static Shape cast_shape(Shapes *s, Expr *cast) {
     return settled(s, shape, cast->type);
 }
 
+/* The whole gang takes one side, so what the sides have in common holds. */
+static Shape choice_shape(Shapes *s, Expr *choice) {
+    if (!is_uniform(s, choice->select.condition))
+        return VARYING;
+    Shape shape =
+        join_shapes(shape_of(s, choice->select.then), shape_of(s, choice->select.otherwise));
+    return shape.kind == SHAPE_ADDRESS ? VARYING : shape;
+}
+
 Shape address_shape(Shapes *s, Expr *lvalue) {
     if (lvalue->kind == EXPR_VAR)
         return (Shape){SHAPE_UNIFORM};
@@ -265,6 +274,8 @@ Shape shape_of(Shapes *s, Expr *expr) {
         return binary_shape(s, expr);
     if (expr->kind == EXPR_CAST)
         return cast_shape(s, expr);
+    if (expr->kind == EXPR_SELECT)
+        return choice_shape(s, expr);
     if (expr->kind == EXPR_ADDRESS)
         return address_shape(s, expr->unary.operand);
     if (expr->kind == EXPR_INDEX || expr->kind == EXPR_MEMBER)

@@ -2,6 +2,7 @@
 #include "ir/query.h"
 #include "passes/cpu/flags.h"
 #include "passes/cpu/gang.h"
+#include "passes/cpu/guards.h"
 #include "passes/transform/finish/saturate.h"
 
 #include <assert.h>
@@ -18,8 +19,8 @@ static Type *integer_like(const Gang *g, const Type *type) {
 }
 
 static bool minds_sign(VectorOp op) {
-    return op == VECTOR_DIV || op == VECTOR_DIVIDE || op == VECTOR_SHR || op == VECTOR_LT ||
-           op == VECTOR_LE;
+    return (op >= VECTOR_DIV && op <= VECTOR_REMAINDER_RUN) || op == VECTOR_SHR ||
+           op == VECTOR_LT || op == VECTOR_LE;
 }
 
 static VectorCall call_on(const Gang *g, VectorOp op, Type *type) {
@@ -83,6 +84,9 @@ static Expr *narrow(const Gang *g, Type *type, Expr *vector) {
 /* No lane that is out of range reaches C's own cast. */
 static Expr *saturated(const Gang *g, Type *to, Type *from, Expr *vector) {
     Saturation s = saturation_of(&g->b, to, from);
+    if (from->size == 4 && s.integer->size == 4)
+        return VECTOR_CALL(&g->b, ((VectorCall){.op = VECTOR_SATURATE, g->lanes, s.integer, from}),
+                           vector_type(g, to), vector);
     Expr *x = in_local(&g->b, "real", vector), *low = splat(g, s.low), *high = splat(g, s.high);
     Expr *is_above = in_local(&g->b, "is_above", compare(g, VECTOR_LT, from, low, x));
     Expr *fits = operate(g, VECTOR_AND, is_above->type->lane, is_above,
@@ -143,6 +147,28 @@ Expr *at_lane(Gang *g, Expr *expr, Expr *lane) {
     return rewrite_expr(&g->b, expr, move_to_lane, &(Lane){g, lane});
 }
 
+/* The test that `condition` is `truth` in every lane, if `expr` is to have a version for that. */
+static Expr *settled_when(Gang *g, Expr *condition, bool truth, Expr *expr) {
+    size_t size = count_exprs(expr, NULL);
+    if (g->mask || !may_fault(expr) || may_fault(condition) || size > *g->spare)
+        return bool_expr(&g->b, false);
+    Expr *test = surely(g->shapes, condition, truth);
+    *g->spare -= expr_is_int(test, 0) ? 0 : size;
+    return test;
+}
+
+/* Sets `value` to `expr` if the test passes. Gives the gang that goes on if it fails. */
+static Gang add_settled_value(Gang *g, Expr *test, Expr *value, Expr *expr) {
+    Gang arm = *g;
+    if (expr_is_int(test, 0))
+        return arm;
+    Stmt *branch = add_if(&g->b, test);
+    arm.b.list = &branch->body;
+    add_assign(&arm.b, value, vector_of(&arm, expr));
+    arm.b.list = &branch->branch.otherwise;
+    return arm;
+}
+
 /* Evaluates `expr` only for the lanes where `condition` holds. The others get anything. */
 static Expr *vector_where(Gang *g, Expr *condition, Expr *expr) {
     if (!may_fault(expr))
@@ -154,28 +180,32 @@ static Expr *vector_where(Gang *g, Expr *condition, Expr *expr) {
     return value;
 }
 
-/* A choice that the whole gang makes one way, at least if `surely` holds. */
-static Expr *branch_between(Gang *g, Expr *surely, Expr *then, Expr *otherwise) {
-    Expr *value = new_local_expr(&g->b, "chosen", vector_type(g, then->type));
-    Stmt *branch = add_if(&g->b, surely);
-    Gang arm = *g;
-    arm.b.list = &branch->body;
-    add_assign(&arm.b, value, vector_of(&arm, then));
-    arm.b.list = &branch->branch.otherwise;
-    add_assign(&arm.b, value, vector_of(&arm, otherwise));
+static Expr *masked_choice(Gang *g, const Expr *choice) {
+    Expr *mask = in_local(&g->b, "holds", vector_of(g, choice->select.condition));
+    Expr *first = vector_where(g, mask, choice->select.then),
+         *second = vector_where(g, invert(g, mask), choice->select.otherwise);
+    return choose(g, choice->type, mask, first, second);
+}
+
+static Expr *vector_choice(Gang *g, const Expr *choice) {
+    Expr *condition = choice->select.condition, *otherwise = choice->select.otherwise;
+    Expr *value = new_local_expr(&g->b, "chosen", vector_type(g, choice->type));
+    if (is_uniform(g->shapes, condition)) {
+        Gang rest = add_settled_value(g, condition, value, choice->select.then);
+        add_assign(&rest.b, value, vector_of(&rest, otherwise));
+        return value;
+    }
+    Gang rest = add_settled_value(g, settled_when(g, condition, true, choice->select.then), value,
+                                  choice->select.then);
+    rest = add_settled_value(&rest, settled_when(&rest, condition, false, otherwise), value,
+                             otherwise);
+    if (rest.b.list == g->b.list)
+        return masked_choice(g, choice);
+    add_assign(&rest.b, value, masked_choice(&rest, choice));
     return value;
 }
 
-static Expr *vector_choice(Gang *g, Expr *condition, Expr *then, Expr *otherwise) {
-    if (is_uniform(g->shapes, condition))
-        return branch_between(g, condition, then, otherwise);
-    Expr *mask = in_local(&g->b, "holds", vector_of(g, condition));
-    Expr *first = vector_where(g, mask, then),
-         *second = vector_where(g, invert(g, mask), otherwise);
-    return choose(g, then->type, mask, first, second);
-}
-
-static Expr *vector_logic(Gang *g, const Expr *expr) {
+static Expr *masked_logic(Gang *g, const Expr *expr) {
     bool is_and = expr->binary.op == OP_LOGICAL_AND;
     Expr *left = vector_of(g, expr->binary.left);
     if (may_fault(expr->binary.right))
@@ -184,12 +214,33 @@ static Expr *vector_logic(Gang *g, const Expr *expr) {
     return operate(g, is_and ? VECTOR_AND : VECTOR_OR, expr->type, left, right, NULL);
 }
 
+static Expr *vector_logic(Gang *g, const Expr *expr) {
+    Expr *right = expr->binary.right;
+    Expr *test = settled_when(g, expr->binary.left, expr->binary.op == OP_LOGICAL_AND, right);
+    if (expr_is_int(test, 0))
+        return masked_logic(g, expr);
+    Expr *value = new_local_expr(&g->b, "holds", vector_type(g, expr->type));
+    Gang rest = add_settled_value(g, test, value, right);
+    add_assign(&rest.b, value, masked_logic(&rest, expr));
+    return value;
+}
+
+/* Such as a flat index over a row's length. */
+static bool divides_run(Gang *g, const Expr *expr) {
+    Shape dividend = shape_of(g->shapes, expr->binary.left);
+    return expr->type->size == 4 && dividend.kind == SHAPE_LINEAR &&
+           expr_is_int(dividend.stride, 1) && is_uniform(g->shapes, expr->binary.right);
+}
+
 static Expr *vector_division(Gang *g, const Expr *expr, Expr *left, Expr *right) {
     Type *type = expr->type;
     const Expr *divisor = expr->binary.right;
     bool is_plain =
         type->kind == TYPE_FLOAT || (divisor->kind == EXPR_INT && divisor->integer.value > 0);
     VectorOp op = is_plain ? VECTOR_DIV : VECTOR_DIVIDE;
+    if (!is_plain && divides_run(g, expr))
+        return operate(g, expr->binary.op == OP_DIV ? VECTOR_DIVIDE_RUN : VECTOR_REMAINDER_RUN,
+                       type, expr->binary.left, expr->binary.right, NULL);
     if (expr->binary.op == OP_DIV)
         return operate(g, op, type, left, right, NULL);
     left = in_local(&g->b, "dividend", left);
@@ -277,7 +328,7 @@ Expr *vector_of(Gang *g, Expr *expr) {
     case EXPR_BINARY:
         return vector_binary(g, expr);
     case EXPR_SELECT:
-        return vector_choice(g, expr->select.condition, expr->select.then, expr->select.otherwise);
+        return vector_choice(g, expr);
     case EXPR_CAST:
         return convert(g, expr->type, expr->unary.operand->type, vector_of(g, expr->unary.operand));
     case EXPR_BITCAST:

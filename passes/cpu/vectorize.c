@@ -10,6 +10,8 @@
 #include "passes/cpu/cpu.h"
 #include "passes/cpu/flags.h"
 #include "passes/cpu/gang.h"
+#include "passes/cpu/guards.h"
+#include "passes/cpu/jam.h"
 #include "passes/cpu/memory.h"
 #include "passes/cpu/regions.h"
 #include "passes/cpu/survey.h"
@@ -163,8 +165,8 @@ static Expr *arrays_are_short(const Vectorizer *v, const Builder *b, uint64_t el
     return var_expr(b, test->are_short);
 }
 
-/* Runs as many gangs as fit in what is left of the row. */
-static void add_gang_loop(Vectorizer *v, const Builder *b, Draft *d) {
+/* Runs as many gangs as fit in what is left of the row, while `has_work`. */
+static Stmt *add_gang_loop(Vectorizer *v, const Builder *b, Draft *d, Expr *has_work) {
     unsigned lanes = d->shapes.lanes;
     Expr *first = var_expr(b, d->first);
     Stmt *loop = add_loop(b, NULL);
@@ -172,14 +174,16 @@ static void add_gang_loop(Vectorizer *v, const Builder *b, Draft *d) {
     loop->loop.hints.unroll = 1;
     add_update(&(Builder){b->module, &loop->loop.step, b->at}, first, OP_ADD, u32_expr(b, lanes));
     add_gang_body(v, &(Builder){b->module, &loop->body, b->at}, d);
-    loop->loop.condition =
+    Expr *fits =
         binary_expr(b, OP_LE, binary_expr(b, OP_ADD, first, u32_expr(b, lanes)), v->extent[0]);
+    loop->loop.condition = binary_expr(b, OP_LOGICAL_AND, fits, has_work);
     v->assumed |= d->shapes.assumed;
     Expr *is_sound = binary_expr(b, OP_LOGICAL_AND, launch_meets(v, b, d->shapes.assumed, lanes),
                                  arrays_are_short(v, b, d->shapes.wrapping_size));
     if (!v->is_exact)
         loop->loop.condition = binary_expr(b, OP_LOGICAL_AND, loop->loop.condition, is_sound);
     flow_destroy(d->flow);
+    return loop;
 }
 
 static Var *start_row(const Builder *b) {
@@ -188,9 +192,11 @@ static Var *start_row(const Builder *b) {
     return first;
 }
 
-static void add_leftovers(const Vectorizer *v, const Builder *b, Stmt *threads, Var *first) {
+static void add_leftovers(const Vectorizer *v, const Builder *b, Stmt *threads, Var *first,
+                          Expr *has_work) {
     Expr *index = var_expr(b, first);
-    Stmt *loop = add_loop(b, binary_expr(b, OP_LT, index, v->extent[0]));
+    Stmt *loop = add_loop(
+        b, binary_expr(b, OP_LOGICAL_AND, binary_expr(b, OP_LT, index, v->extent[0]), has_work));
     loop->loop.name = "threads_x";
     loop->loop.hints.unroll = 1;
     add_update(&(Builder){b->module, &loop->loop.step, b->at}, index, OP_ADD, u32_expr(b, 1));
@@ -198,7 +204,8 @@ static void add_leftovers(const Vectorizer *v, const Builder *b, Stmt *threads, 
     substitute_var(b, loop->body, v->module->thread_index[0], index);
 }
 
-static void add_rows(const Vectorizer *v, Builder b, StmtList row) {
+/* `row` is the code of `rows` of them. */
+static void add_rows(const Vectorizer *v, Builder b, StmtList row, unsigned rows) {
     Map indices = {v->module->arena};
     for (int axis = AXES - 1; axis > 0; axis--) {
         Var *builtin = v->module->thread_index[axis], *index = new_index(&b, builtin->name);
@@ -206,8 +213,8 @@ static void add_rows(const Vectorizer *v, Builder b, StmtList row) {
         map_put(&indices, builtin, is_flat ? u32_expr(&b, 0) : var_expr(&b, index));
         if (is_flat)
             continue;
-        Stmt *loop =
-            add_counted_loop(&b, axis == 1 ? "threads_y" : "threads_z", index, v->extent[axis], 1);
+        Stmt *loop = add_counted_loop(&b, axis == 1 ? "threads_y" : "threads_z", index,
+                                      v->extent[axis], axis == 1 ? (int)rows : 1);
         loop->loop.hints.unroll = 1;
         b.list = &loop->body;
     }
@@ -302,14 +309,18 @@ static void vectorize_loop(const Builder *outside, Stmt *threads, const Task *ta
     draft_gang(v, b, threads, first, widest, &d);
     add_loop_note(v->module->arena, v->kernel, (LoopNote){NOTE_THREADS, threads->at, widest, ""});
     note_gang(v->kernel, &d.shapes, d.body);
-    add_gang_loop(v, &in_row, &d);
+    Expr *has_work = may_have_work(&d.shapes, d.body, first);
+    Stmt *gangs = add_gang_loop(v, &in_row, &d, has_work);
     if (narrowest && narrowest < widest) {
         draft_gang(v, b, threads, first, narrowest, &d);
-        add_gang_loop(v, &in_row, &d);
+        add_gang_loop(v, &in_row, &d, has_work);
     }
+    unsigned rows = 1;
     if (!v->is_exact || v->extent[0]->integer.value % widest)
-        add_leftovers(v, &in_row, threads, first);
-    add_rows(v, *b, row);
+        add_leftovers(v, &in_row, threads, first, has_work);
+    else if (v->extent[1]->kind == EXPR_INT && expr_is_int(has_work, 1))
+        rows = jam_rows(b, &gangs->body, &v->usages, first, (uint32_t)v->extent[1]->integer.value);
+    add_rows(v, *b, row, rows);
     v->has_gangs = true;
 }
 
@@ -322,8 +333,8 @@ static void add_plain_loop(const Builder *b, Stmt *threads, const Task *task, vo
     }
     StmtList row = {0};
     Builder in_row = builder_into(b, &row);
-    add_leftovers(vectorizer, &in_row, threads, start_row(&in_row));
-    add_rows(vectorizer, home_of(vectorizer, b, threads), row);
+    add_leftovers(vectorizer, &in_row, threads, start_row(&in_row), bool_expr(b, true));
+    add_rows(vectorizer, home_of(vectorizer, b, threads), row, 1);
 }
 
 /* Fixes the block's shape in `body`, and gives the test that a launch has that shape. */
@@ -364,7 +375,8 @@ void vectorize_threads(Module *module, Kernel *kernel, const PassOptions *option
         return;
     StmtList *body = &kernel->function->body;
     Builder b = {module, body, kernel->function->at};
-    Vectorizer v = {module, kernel, options, .spare = MAX_KERNEL_NODES, .outlines = has_many_regions(*body)};
+    Vectorizer v = {module, kernel, options, .spare = MAX_KERNEL_NODES,
+                    .outlines = has_many_regions(*body)};
     turn_slots(module, kernel);
     for (int axis = 0; axis < AXES; axis++)
         v.extent[axis] = block_extent(&b, kernel, axis);

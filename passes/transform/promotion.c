@@ -42,7 +42,10 @@ static bool is_update(const Builder *b, const PromotionPolicy *policy, const Dep
                       const Stmt *stmt) {
     const Flow *flow = scope->definitions->flow;
     Expr *element = stmt->kind == STMT_ASSIGN ? stmt->assign.target : NULL;
-    const Var *root = element && element->kind == EXPR_INDEX ? memory_root(flow, element) : NULL;
+    bool is_field = element && element->kind == EXPR_MEMBER && policy->includes_fields &&
+                    !element->member.field->bit_width;
+    const Var *root =
+        is_field || (element && element->kind == EXPR_INDEX) ? memory_root(flow, element) : NULL;
     if (!root || !type_is_arithmetic(element->type) ||
         !(is_global_memory(root) ||
           (policy->includes_shared_memory && root->storage == STORAGE_SHARED)) ||

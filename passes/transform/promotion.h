@@ -13,6 +13,7 @@ typedef struct {
     const PassOptions *options;
     bool innermost_loops_only;
     bool includes_shared_memory;
+    bool includes_fields; /* such as c[i].x */
     /* The load is `runs ? c[i] : 0`, so that a counted loop stays where it is, under no new `if`.
      */
     bool keeps_loops_unguarded;

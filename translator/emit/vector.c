@@ -27,7 +27,8 @@ static const char *const OPERATORS[COUNT_OF(OP_NAMES)] = {
 static const char VECTOR_MACROS[] =
     "PART_BYTES VECTOR_OF PART_LANES PART_AS SET_PART LANE_OF UNROLLED EACH_PART EACH_BIT "
     "VECTOR_INLINE VECTOR_FORCED PLAIN_LOOP YMM_AT EACH_YMM GATHER_YMM ymm_int32_t ymm_uint32_t "
-    "ymm_float ymm_double xmm_float WIDEN NARROW cudac2c_are_apart cudac2c_are_short";
+    "ymm_float ymm_double xmm_float WIDEN NARROW YMM_OF FUSED HORNER cudac2c_are_apart "
+    "cudac2c_are_short";
 
 void reserve_vector_names(Emitter *em) {
     names_take_words(em->names, VECTOR_MACROS, "", TAKEN_RESERVED);
@@ -77,7 +78,8 @@ static const char *function_name(Emitter *em, VectorCall call);
 static const char *companion_name(Emitter *em, VectorCall call, const char *name) {
     for (call.op = 0; strcmp(OP_NAMES[call.op], name) != 0;)
         call.op++;
-    if (call.op == VECTOR_BITS || call.op == VECTOR_IS_RUN || call.op == VECTOR_IS_BUTTERFLY)
+    if (call.op == VECTOR_BITS || call.op == VECTOR_IS_RUN || call.op == VECTOR_IS_BUTTERFLY ||
+        call.op == VECTOR_STEPS_BY)
         call.element = type_scalar(&em->module->types, SCALAR_I32);
     if (call.op != VECTOR_SCATTER_RUN && call.op != VECTOR_GATHER && call.op != VECTOR_LOAD_EACH &&
         call.op != VECTOR_STORE_EACH)
@@ -158,7 +160,7 @@ static const char *wished_name(Emitter *em, const VectorCall *call) {
     if (!call->element)
         return FORMAT(em, "%s_lane_on", name);
     name = FORMAT(em, "%s_%sx%u", name, short_name(em, call->element), call->lanes);
-    bool converts = call->op == VECTOR_CONVERT || call->op == VECTOR_BITCAST;
+    bool converts = call->op >= VECTOR_CONVERT && call->op <= VECTOR_BITCAST;
     return call->other
                ? FORMAT(em, "%s_%s_%s", name, converts ? "from" : "by", short_name(em, call->other))
                : name;

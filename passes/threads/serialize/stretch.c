@@ -92,7 +92,8 @@ static void start_lives(const Stretch *s, const Builder *b) {
     const Flow *flow = s->plan->flow;
     FOR_ALL_STMTS(stmt, s->work) {
         const Place *place = place_of(flow, stmt);
-        const Register *reg = place && defined_var(stmt) ? register_of(flow, defined_var(stmt)) : NULL;
+        const Register *reg =
+            place && defined_var(stmt) ? register_of(flow, defined_var(stmt)) : NULL;
         if (reg && reg->definitions.at[0] == place && !enclosing(place, STMT_LOOP) &&
             !map_get(&s->plan->recipes, defined_var(stmt)))
             add_declare(b, defined_var(stmt), NULL);
