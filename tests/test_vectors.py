@@ -1,10 +1,11 @@
 """The cpu target's vector code: the edges of memory, math, fusing, and what `report` says."""
 
 import json
+import re
 
 import pytest
 
-from harness import ROOT, STRICT, assert_passed, run
+from harness import ROOT, STRICT, assert_passed, run, succeeds
 
 FOLDER = ROOT / "tests" / "vectors"
 
@@ -27,10 +28,32 @@ def test_lanes_that_are_off_touch_no_memory(cudac2c, tmp_path, compiler):
     assert_passed(run(tmp_path / "edges"))
 
 
-def test_special_patterns_agree_with_the_reference(cudac2c):
-    result = cudac2c("verify", FOLDER / "patterns.cu", "--target", "cpu", "--tolerance", 0)
+@pytest.mark.parametrize("name", ["patterns", "loops", "accesses"])
+def test_special_patterns_agree_with_the_reference(cudac2c, name):
+    result = cudac2c("verify", FOLDER / f"{name}.cu", "--target", "cpu", "--tolerance", 0)
     assert_passed(result)
     assert " 0 order-dependent bytes" in result.last_line, str(result)
+
+
+def translated(cudac2c, tmp_path, name, *flags):
+    succeeds(cudac2c(FOLDER / f"{name}.cu", "--target", "cpu", "-o", "k.c", *flags))
+    return (tmp_path / "k.c").read_text()
+
+
+def test_loops_are_interchanged_jammed_and_cut_short(cudac2c, tmp_path):
+    code = translated(cudac2c, tmp_path, "loops")
+    assert "strides: " in code
+    assert "threadIdx_y += 4" in code
+    assert re.search(r"gangs\w*: [^{]*threadIdx_x < d\b", code)
+    assert "t_block" not in code
+
+
+def test_a_long_run_of_shuffles_adds_calls_and_no_loops(cudac2c, tmp_path):
+    short, long = (translated(cudac2c, tmp_path, "exchanges", f"-DROUNDS={n}") for n in (2, 8))
+    assert long.count("for (") == short.count("for (") < 60
+    report = cudac2c("report", FOLDER / "exchanges.cu", "--target", "cpu", "-DROUNDS=8").stdout
+    assert "threads: vector" in report and ": scalar" not in report, report
+    assert_passed(cudac2c("run", FOLDER / "exchanges.cu"))
 
 
 @pytest.mark.parametrize("target", ["cpu", "hls"])
