@@ -69,7 +69,8 @@ static void run_masked() {
 int main() {
     const int FIRSTS[] = {0, -100, 1000, INT_MAX - 100, INT_MIN};
     const int DIVISORS[] = {1, 8, 31, 32, 33, 1000, INT_MAX, 0, -1, -64, INT_MIN};
-    const float REALS[] = {NAN, INFINITY, -INFINITY, 0x1p31f, -0x1p31f, 0x1p32f, 3e9f, -3e9f, -0.9f};
+    const float REALS[] = {NAN,     INFINITY, -INFINITY, 0x1p31f, -0x1p31f,
+                           0x1p32f, 3e9f,     -3e9f,     -0.9f};
     int *out;
     float *in;
     cudaMallocManaged(&out, ROWS * N * sizeof(int));
