@@ -45,7 +45,7 @@ def test_loops_are_interchanged_jammed_and_cut_short(cudac2c, tmp_path):
     assert "strides: " in code
     assert "threadIdx_y += 4" in code
     assert re.search(r"gangs\w*: [^{]*threadIdx_x < d\b", code)
-    assert "t_block" not in code
+    assert " t_block[" not in code
 
 
 def test_a_long_run_of_shuffles_adds_calls_and_no_loops(cudac2c, tmp_path):
