@@ -317,6 +317,19 @@ __global__ void absent_blocks_keep_no_loop_going(unsigned *out, const unsigned *
     v = v * 5 + w;
     out[mine] = v * 31 + w;
 }
+// The same, with the flag in a record.
+struct Member {
+    unsigned value;
+    bool is_in;
+};
+__global__ void absent_blocks_read_no_flag(unsigned *out, const unsigned *in, unsigned n) {
+    const unsigned mine = blockIdx.x * 24 + threadIdx.y * 8 + threadIdx.x;
+    Member member = {in[mine], in[mine] % 3 == 0};
+    unsigned mask = __ballot_sync(0xffffff, member.is_in);
+    if (member.is_in)
+        member.value += __shfl_sync(mask, member.value, nth_lane(mask, n));
+    out[mine] = member.value + member.is_in;
+}
 __global__ void first_lane_skips_a_read(const float *a, const float *b, float *c, int n) {
     __shared__ float tile[8];
     int t = threadIdx.x, i = GLOBAL_X;
@@ -378,6 +391,7 @@ static void launch_all(int n, int grid) {
     has_an_assigned_block<<<grid, assigned>>>(Ints(all), Ints(all));
     absent_blocks_keep_no_loop_going<<<grid, dim3(8, 3)>>>(Data<unsigned>(all), Data<unsigned>(all),
                                                            45);
+    absent_blocks_read_no_flag<<<grid, dim3(8, 3)>>>(Data<unsigned>(all), Data<unsigned>(all), 45);
 }
 
 int main() {

@@ -145,9 +145,6 @@ Status compile_generated(Build *build, BuildTarget target, const char *text, con
         ADD_WORDS(&command, "-ftrivial-auto-var-init=pattern");
     add_processor_flags(&command, build, target);
     add_vector(&command, build->kernel_flags);
-    /* Lanes beyond the grid's edge compute, to no effect, on whatever their slots hold. */
-    if (target == BUILD_HLS)
-        ADD_WORDS(&command, "-fno-sanitize=bool");
     ADD_WORDS(&command, "-c", source, "-o", object);
     PUSH(build->arena, *objects, object);
     return run_tool(&command);

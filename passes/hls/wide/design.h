@@ -269,6 +269,10 @@ void assign_tiles(Design *d);
 void choose_strips(Design *d);
 /* merge.c: the merged block's code, as thread loops that use the tiles. */
 void merge_blocks(Design *d);
+/* flags.c: slots of bool become bytes. That cannot be done for a record's member, or if `all` the
+ * code takes its address; `some` code that uses such a one must run only in threads that exist. */
+void keep_flags_in_bytes(Design *d);
+bool has_fixed_bool(const Usages *all, const Usages *some);
 /* lanes.c: the lanes of each thread loop. Gives the cost of the design, in time and area. */
 double choose_gangs(Design *d);
 /* gangs.c: pipelines of gangs in place of the thread loops, and the banks. */

@@ -18,6 +18,7 @@ typedef struct {
     Map flags;        /* each Cell to the Expr that says whether it has been stored to */
     Map movable;      /* the assignments that may run for threads that fail their guards */
     Map values;       /* each iterator's Var to its value in the merged block */
+    Usages usages;
     bool has_jumps;
     Expr *exists; /* whether the thread is within the grid */
 } Merger;
@@ -261,7 +262,14 @@ static bool leaves_a_trace(const Stmt *stmt) {
 
 /* Whether a lane beyond the grid's edge may run it too, on whatever its tiles hold. */
 static bool is_harmless(const Merger *m, const Stmt *stmt) {
-    return !m->has_jumps && !find_stmt(stmt, leaves_a_trace) && !find_stmt_expr(stmt, is_risky);
+    Usages usages = stmt_usages(arena_of(m->d), (Stmt *)stmt);
+    return !m->has_jumps && !find_stmt(stmt, leaves_a_trace) && !find_stmt_expr(stmt, is_risky) &&
+           !has_fixed_bool(&m->usages, &usages);
+}
+
+static bool needs_a_thread(const Merger *m, Expr *expr) {
+    Usages usages = expr_usages(arena_of(m->d), expr);
+    return may_fault(expr) || has_fixed_bool(&m->usages, &usages);
 }
 
 /* Every thread passes each barrier, and takes each trip of a loop that goes outside the threads. So
@@ -286,7 +294,7 @@ static void sink_guards(const Merger *m, const Builder *b, StmtList list, Expr *
         guarded.list = NULL;
         if (stmt->kind == STMT_IF) {
             Expr *test = stmt->branch.condition;
-            test = may_fault(test) ? binary_expr(b, OP_LOGICAL_AND, m->exists, test) : test;
+            test = needs_a_thread(m, test) ? binary_expr(b, OP_LOGICAL_AND, m->exists, test) : test;
             Expr *then = add_flag(b, active, test);
             Expr *otherwise = add_flag(b, active, unary_expr(b, UNARY_NOT, then));
             sink_guards(m, b, stmt->body, then);
@@ -307,7 +315,8 @@ static void find_movable(Merger *m) {
     Flow *flow = flow_analyze(&m->d->function->body);
     for (size_t i = 0; i < flow->register_vars.count; i++) {
         Stmt *only = only_assignment(flow, flow->register_vars.at[i]);
-        if (only && !may_fault(only->assign.value) && !(stmt_effects(only) & ~EFFECT_PER_THREAD))
+        if (only && !needs_a_thread(m, only->assign.value) &&
+            !(stmt_effects(only) & ~EFFECT_PER_THREAD))
             set_add(&m->movable, only);
     }
     for (size_t i = 0; i < flow->places.count; i++)
@@ -358,6 +367,7 @@ static void serialize(Design *d) {
     remove_dead_code(d->b.module, &d->function->body);
     build_thread_loops(d->b.module, &d->block, d->options);
     privatize_variables(d->b.module, &d->block, d->options);
+    keep_flags_in_bytes(d);
 }
 
 /* A block keeps each loop together with the start of its counter, whatever becomes of them. */
@@ -386,6 +396,7 @@ void merge_blocks(Design *d) {
     batch_shared_variables(&m);
     substitute_stmts(&d->b, *body, &m.values);
     remove_dead_code(d->b.module, body);
+    m.usages = list_usages(arena, *body);
     find_movable(&m);
     StmtList work = *body;
     *body = (StmtList){0};
