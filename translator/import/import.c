@@ -84,7 +84,20 @@ static void finish_kernel(Importer *im, const Routine *routine) {
         routine->function->kernel->has_system_atomics |= is_system_atomic(functions.at[i]);
 }
 
+/* Nothing would run it on the device. */
+static void refuse_start_functions(Importer *im, const Unit *unit) {
+    for (size_t i = 0; i < unit->functions.count; i++) {
+        Entity *function = unit->functions.at[i];
+        if (!function->runs_by_itself || !function->is_device)
+            continue;
+        diag_error(im->module->diag, entity_location(function),
+                   "a device function cannot have the attribute 'constructor' or 'destructor'");
+        diag_note(im->module->diag, "call it from a kernel");
+    }
+}
+
 static void import_unit(Importer *im, const Unit *unit) {
+    refuse_start_functions(im, unit);
     note_includes(im, unit);
     list_device_variables(im, unit);
     EntityVector definitions = chosen_kernels(im, unit);

@@ -75,6 +75,7 @@ struct Entity {
 
     /* Functions. */
     bool takes_object, is_variadic, is_virtual, is_constexpr;
+    bool runs_by_itself;   /* it has the attribute `constructor` or `destructor` */
     bool is_heap_function; /* an operator new or delete that a program may replace */
     bool is_placement_new; /* the one that only returns its pointer */
 

@@ -135,6 +135,8 @@ inline void Reader::describe(Entity *made, const FunctionDecl *function) {
     made->is_virtual = method && method->isVirtual();
     made->is_constexpr = function->isConstexpr();
     made->is_variadic = function->isVariadic();
+    made->runs_by_itself =
+        function->hasAttr<ConstructorAttr>() || function->hasAttr<DestructorAttr>();
     made->is_heap_function = function->isReplaceableGlobalAllocationFunction();
     made->is_placement_new = function->getOverloadedOperator() != OO_None &&
                              function->isReservedGlobalPlacementOperator();
