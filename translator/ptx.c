@@ -100,10 +100,31 @@ static size_t find_register(const Reader *r, const char *word) {
     return SIZE_MAX;
 }
 
+static const char *last_part(const Reader *r) {
+    return r->parts.at[r->parts.count - 1];
+}
+
+/* `0f` precedes a float's bits, and `0d` a double's. Each converts to its instruction's type. */
+static PtxOperand hex_float(const Reader *r, bool is_double, uint64_t number) {
+    union {
+        uint64_t bits;
+        double real;
+    } wide = {number};
+    union {
+        uint32_t bits;
+        float real;
+    } narrow = {(uint32_t)number};
+    if (!r->parts.count || !same_text(last_part(r), is_double ? "f32" : "f64"))
+        return bits(number);
+    return (PtxOperand){PTX_DECIMAL, .decimal = is_double ? wide.real : narrow.real};
+}
+
 static PtxOperand read_number(Reader *r, const char *word) {
     char *end;
     bool is_hex_float = word[0] == '0' && word[1] && strchr("fFdD", word[1]);
     uint64_t number = is_hex_float ? strtoull(word + 2, &end, 16) : strtoull(word, &end, 0);
+    if (is_hex_float && !*end)
+        return hex_float(r, tolower(word[1]) == 'd', number);
     if (!*end || same_text(end, "U"))
         return bits(number);
     double decimal = strtod(word, &end);
@@ -159,10 +180,6 @@ static bool take(Reader *r, const char *modifiers) {
 
 static const char *function_of(const Reader *r) {
     return join_texts(r->arena, r->parts, "_");
-}
-
-static const char *last_part(const Reader *r) {
-    return r->parts.at[r->parts.count - 1];
 }
 
 static Operands read_operands(Reader *r, size_t first) {
@@ -286,7 +303,7 @@ static void read_arithmetic(Reader *r) {
     for (size_t i = 0; flushes && i < in.count; i++)
         in.at[i] = COMPUTE(r, "flush", in.at[i]);
     if (!is_cvt && *last_part(r) == 'f')
-        take(r, "rn approx full");
+        take(r, is_one_of(r->parts.at[0], "add sub mul") ? "" : "rn approx full");
     PtxOperand result = compute(r, function_of(r), in.at, in.count);
     if (flushes && !same_text(r->parts.at[0], "setp"))
         result = COMPUTE(r, "flush", result);

@@ -7,6 +7,7 @@
 
 #include <ctype.h>
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct {
     Frame *f;
@@ -103,6 +104,14 @@ static Expr *lower_step(const Assembly *a, const PtxStep *step) {
     return value ? add_temporary(&f->b, "ptx", value) : NULL;
 }
 
+/* The compiler writes it into the text as a signed number, so a wider instruction extends it. */
+static Expr *as_immediate(const Builder *b, Expr *value) {
+    static const Scalar SIGNED[] = {
+        [1] = SCALAR_I8, [2] = SCALAR_I16, [4] = SCALAR_I32, [8] = SCALAR_I64};
+    return cast_expr(b, scalar_type(b, SCALAR_I64),
+                     cast_expr(b, scalar_type(b, SIGNED[value->type->size]), value));
+}
+
 /* Gives the places of the outputs. An input whose constraint is a number starts in that output. */
 static ExprVector bind_operands(const Assembly *a, const Node *node) {
     Frame *f = a->f;
@@ -114,6 +123,8 @@ static ExprVector bind_operands(const Assembly *a, const Node *node) {
             value = fixed_place(f, value);
             PUSH(f->arena, outputs, value);
         }
+        if (strchr("ni", *constraint) && type_is_integer(value->type))
+            value = as_immediate(&f->b, value);
         if (*constraint != '=')
             a->registers[i] = value->kind == EXPR_INT ? value : add_temporary(&f->b, "ptx", value);
         size_t tied = isdigit((unsigned char)*constraint) ? strtoul(constraint, NULL, 10) : i;

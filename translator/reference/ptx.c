@@ -33,7 +33,10 @@ static bool bind_operands(Assembly *a, LLVMValueRef call) {
                                  : LLVMGetOperand(call, a->registers.count - a->output_count);
         if (!is_scalar(a->unit, LLVMTypeOf(value)))
             return false;
-        value = to_bits(a->unit, value);
+        bool is_immediate = strchr("ni", *constraint) && LLVMIsAConstantInt(value) &&
+                            LLVMGetIntTypeWidth(LLVMTypeOf(value)) > 1;
+        value = is_immediate ? constant_bits(a->unit, LLVMConstIntGetSExtValue(value))
+                             : to_bits(a->unit, value);
         a->output_count += *constraint == '=';
         PUSH(a->unit->arena, a->registers, value);
         PUSH(a->unit->arena, a->constraints, constraint);

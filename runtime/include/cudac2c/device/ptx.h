@@ -1,7 +1,7 @@
 /* A function for each PTX instruction that inline assembly may hold. translator/ptx.h says how they
  * are called. Its name is the instruction's, with `u` for the type `b`, and with no .rn, .approx or
- * .full on arithmetic. A predicate is 0 or 1. A signed result that a wider register may take is
- * given as 64 bits. */
+ * .full on arithmetic, but for the .rn that forbids fusing. A predicate is 0 or 1. A signed result
+ * that a wider register may take is given as 64 bits. */
 #ifndef CUDAC2C_DEVICE_PTX_H
 #define CUDAC2C_DEVICE_PTX_H
 
@@ -141,6 +141,8 @@ CUDAC2C_PTX(u32, lop3_u32, (unsigned a, unsigned b, unsigned c, unsigned table),
     CUDAC2C_PTX2(min, T, fmin##f(a, b)) CUDAC2C_PTX2(max, T, fmax##f(a, b))                        \
     CUDAC2C_PTX2(copysign, T, copysign##f(b, a)) CUDAC2C_PTX1(rcp, T, 1 / a)                       \
     CUDAC2C_PTX1(sqrt, T, sqrt##f(a)) CUDAC2C_PTX1(rsqrt, T, rsqrt##f(a))                          \
+    CUDAC2C_PTX2(add_rn, T, __##letter##add_rn(a, b)) CUDAC2C_PTX2(sub_rn, T, __##letter##sub_rn(a, b))\
+    CUDAC2C_PTX2(mul_rn, T, __##letter##mul_rn(a, b))                                              \
     CUDAC2C_DIRECTED(T, letter, fma##f, rz, rz) CUDAC2C_DIRECTED(T, letter, fma##f, rp, ru)        \
     CUDAC2C_DIRECTED(T, letter, fma##f, rm, rd)
 CUDAC2C_REAL(f32, f, f)
