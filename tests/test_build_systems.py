@@ -71,6 +71,8 @@ def test_cmake_takes_it_as_its_cuda_compiler_and_toolkit(project):
         target_include_directories(total PRIVATE "a folder")
         add_executable(app main.cpp handle.cpp)
         target_link_libraries(app fill total CUDA::cudart CUDA::cublas)
+        add_executable(unbuilt EXCLUDE_FROM_ALL main.cpp)
+        target_link_libraries(unbuilt CUDA::nvrtc CUDA::cusolver CUDA::nppif)
     """)
     (project / "handle.cpp").write_text("""#include <cublas_v2.h>
         #include <cstdlib>

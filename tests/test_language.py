@@ -106,3 +106,29 @@ def test_shuffle_from_outside_its_mask_gives_zero(cudac2c, tmp_path, target):
             puts(sums[0] == 47 && sums[1] == 47 ? "PASSED" : "FAILED");
         }""")
     assert_passed(cudac2c("run", "a.cu", "--target", target, "-O0"))
+
+
+def test_instances_of_a_template_share_their_thread_loops(cudac2c, tmp_path):
+    (tmp_path / "a.cu").write_text("""
+        __managed__ int data[40];
+        template <int N> __global__ void k() {
+            __shared__ int tile[40];
+            tile[threadIdx.x] = data[threadIdx.x];
+            __syncthreads();
+            data[threadIdx.x] = tile[39 - threadIdx.x] + (N + 1) * threadIdx.x;
+        }
+        template <int... N> bool agree() {
+            int want[40] = {}, last[40];
+            (k<N><<<1, 40>>>(), ...);
+            for (int n : {N...}) {
+                memcpy(last, want, sizeof last);
+                for (int t = 0; t < 40; t++) want[t] = last[39 - t] + (n + 1) * t;
+            }
+            return !cudaDeviceSynchronize() && !memcmp(want, data, sizeof want);
+        }
+        int main() { puts(agree<1, 2, 3, 5, 8, 13, 21, 34, 55, 89>() ? "PASSED" : "FAILED"); }
+    """)
+    flags = ("-std=c++17", "-include", "initializer_list")
+    succeeds(cudac2c("a.cu", "--target", "cpu", *flags))
+    assert 0 < len(re.findall(r"\bvoid \w+_threads", (tmp_path / "a.c").read_text())) < 10
+    assert_passed(cudac2c("run", "a.cu", *flags))

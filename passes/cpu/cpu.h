@@ -27,7 +27,8 @@ typedef struct CpuKernel {
     VECTOR(LoopNote) loop_notes;
     VECTOR(AliasTest) alias_tests;
     SizeTest size_test;
-    bool is_fitted_to_launches; /* its vector code is for the block `launched` alone */
+    bool is_fitted_to_launches;  /* its vector code is for the block `launched` alone */
+    VECTOR(Type *) padded_types; /* of the whole module, in its first kernel */
 } CpuKernel;
 
 extern const Pipeline CPU_PIPELINE;
@@ -58,7 +59,7 @@ KernelPass ask_about_allocations;
 void use_vector_math(Module *module, const PassOptions *options);
 
 /* Needs: finish_functions. Gives: thread loops that are outlined and alike share one function. */
-KernelPass fold_regions;
+void fold_regions(Module *module, const PassOptions *options);
 /* Whether it is such a function, which the C compiler must not inline again. */
 bool is_region(const Function *function);
 

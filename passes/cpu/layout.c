@@ -1,6 +1,8 @@
 /* Lays out a block's own memory for vector accesses. Nothing outside the block can see it, and
  * nothing is moved that has its address taken, other than as a whole. */
+#include "ir/basics.h"
 #include "ir/query.h"
+#include "passes/cpu/cpu.h"
 #include "passes/cpu/memory.h"
 
 enum {
@@ -80,19 +82,30 @@ void add_lane_slots(const Builder *b, StmtList body, VarVector vars, Var *lane, 
     turn_arrays(b, body, arrays, 0);
 }
 
+/* Kernels share these types, so that their thread loops can share a function. */
+static Type *padded_type(Module *module, const Var *var) {
+    Types *types = &module->types;
+    const char *name = arena_printf(types->arena, "padded_%s", var->name);
+    CpuKernel *first = module->kernels.at[0]->cpu;
+    FOR_EACH(Type, known, first->padded_types)
+        if (known->fields.at[1]->type == var->type && same_text(known->name, name))
+            return known;
+    Type *margin = type_array(types, type_scalar(types, SCALAR_U8), WIDEST_VECTOR);
+    Type *data = var->type;
+    Type *padded = type_record(types, name, data->size + 2 * margin->size, data->alignment);
+    type_add_field(types, padded, "before", margin, 0);
+    type_add_field(types, padded, "at", data, margin->size);
+    type_add_field(types, padded, "after", margin, margin->size + data->size);
+    PUSH(module->arena, first->padded_types, padded);
+    return padded;
+}
+
 void pad_arrays(const Builder *b, StmtList body, VarVector arrays) {
-    Types *types = &b->module->types;
-    Type *margin = type_array(types, scalar_type(b, SCALAR_U8), WIDEST_VECTOR);
     Map places = {b->module->arena};
     FOR_EACH(Var, var, arrays) {
         Var *padded = copy_var(b, var);
-        Type *data = padded->type;
-        padded->type = type_record(types, arena_printf(types->arena, "padded_%s", padded->name),
-                                   data->size + 2 * margin->size, data->alignment);
-        type_add_field(types, padded->type, "before", margin, 0);
-        Field *field = type_add_field(types, padded->type, "at", data, margin->size);
-        type_add_field(types, padded->type, "after", margin, margin->size + data->size);
-        map_put(&places, var, member_expr(b, var_expr(b, padded), field));
+        padded->type = padded_type(b->module, var);
+        map_put(&places, var, member_expr(b, var_expr(b, padded), padded->type->fields.at[1]));
     }
     substitute_stmts(b, body, &places);
 }

@@ -47,7 +47,7 @@ static const Pass PASSES[] = {
     {"entry", build_cpu_entries, .needs = FORM_WHOLE_GRID, .gives = FORM_ENTRY},
     {"streams", apply_streams, .needs = FORM_ENTRY},
     {"declare", .on_module = finish_functions, .needs = FORM_ENTRY | FORM_NO_TASKS},
-    {"fold", fold_regions, .needs = FORM_NO_TASKS},
+    {"fold", .on_module = fold_regions, .needs = FORM_NO_TASKS},
 };
 
 static void add_state(Arena *arena, Kernel *kernel) {

@@ -2,7 +2,8 @@
  *
  * A C compiler's time grows faster than the number of loops in a function. So each thread loop of
  * such a kernel becomes a function, and those that differ only in their variables share one. If
- * many differ in their constants too, those become parameters. */
+ * many differ in their constants too, those become parameters. So it goes too for the many
+ * instances of one template, most of whose thread loops are alike. */
 #include "passes/cpu/regions.h"
 
 #include "ir/query.h"
@@ -10,13 +11,23 @@
 #include "passes/cpu/cpu.h"
 #include "passes/cpu/vector.h"
 
-enum { MAX_INLINE_REGIONS = 24, MAX_VARIANTS = 5 };
+enum { MAX_INLINE_REGIONS = 24, MAX_INLINE_INSTANCES = 8, MAX_VARIANTS = 5 };
 
-bool has_many_regions(StmtList body) {
+static size_t count_instances(const Module *module, const Kernel *kernel) {
+    Location at = kernel->function->at;
     size_t count = 0;
-    FOR_ALL_STMTS(stmt, body)
+    FOR_EACH(const Kernel, other, module->kernels)
+        count += other->function->at.line == at.line && other->function->at.column == at.column &&
+                 other->function->at.file == at.file;
+    return count;
+}
+
+bool has_many_regions(const Module *module, const Kernel *kernel) {
+    size_t count = 0;
+    FOR_ALL_STMTS(stmt, kernel->function->body)
         count += stmt->kind == STMT_THREADS;
-    return count > MAX_INLINE_REGIONS;
+    return count > MAX_INLINE_REGIONS ||
+           (count > 1 && count_instances(module, kernel) > MAX_INLINE_INSTANCES);
 }
 
 Builder add_region(const Builder *b, const Stmt *threads) {
@@ -225,10 +236,10 @@ static void pass_constants(Module *module, const Family *family) {
     }
 }
 
-void fold_regions(Module *module, Kernel *kernel, const PassOptions *options) {
+void fold_regions(Module *module, const PassOptions *options) {
     (void)options;
     Families families = {0};
-    FOR_EACH(Function, function, reachable_functions(module->arena, kernel->function))
+    FOR_EACH(Function, function, live_functions(module))
         FOR_ALL_STMTS(stmt, function->body) {
             const Function *callee = stmt->kind == STMT_CALL ? callee_of(stmt->call.call) : NULL;
             if (callee && is_region(callee))

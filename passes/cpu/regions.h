@@ -4,8 +4,8 @@
 
 #include "ir/build.h"
 
-/* Whether each thread loop of this code is to be a function of its own. */
-bool has_many_regions(StmtList body);
+/* Whether each thread loop of the kernel is to be a function of its own. */
+bool has_many_regions(const Module *module, const Kernel *kernel);
 /* Appends a task, which becomes such a function, and gives a builder for its body. */
 Builder add_region(const Builder *b, const Stmt *threads);
 /* Whether the two differ only in their local variables, parameters and integer constants. */

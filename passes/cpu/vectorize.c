@@ -376,7 +376,7 @@ void vectorize_threads(Module *module, Kernel *kernel, const PassOptions *option
     StmtList *body = &kernel->function->body;
     Builder b = {module, body, kernel->function->at};
     Vectorizer v = {module, kernel, options, .spare = MAX_KERNEL_NODES,
-                    .outlines = has_many_regions(*body)};
+                    .outlines = has_many_regions(module, kernel)};
     turn_slots(module, kernel);
     for (int axis = 0; axis < AXES; axis++)
         v.extent[axis] = block_extent(&b, kernel, axis);

@@ -7,12 +7,6 @@
 
 namespace cuda {
 
-namespace std {
-using ::ptrdiff_t;
-using ::size_t;
-using ::std::move;
-} // namespace std
-
 enum thread_scope {
     thread_scope_system,
     thread_scope_device,
