@@ -77,8 +77,8 @@ def test_only_host_code_may_use_an_absent_library(cudac2c, tmp_path, code, statu
             "define the type before this point",
         ),
         (
-            "#ifdef __CUDA_ARCH__\n__host__ __device__\n#endif\nint f() { return 1; }\n"
-            "__global__ void k(int *p) { *p = f(); }",
+            "#if __CUDA_ARCH__ > 0\n__host__ __device__\n#endif\nint f() { return 1; }\n"
+            "#define KERNEL __global__\nKERNEL void k(int *p) { *p = f(); }",
             "test __CUDACC__ instead",
         ),
     ],
@@ -87,6 +87,15 @@ def test_what_clang_cannot_take_has_a_remedy(cudac2c, tmp_path, code, remedy):
     (tmp_path / "a.cu").write_text(code + "\nint main() {}\n")
     result = cudac2c("run", "a.cu")
     assert result.returncode == 1 and remedy in result.stderr, str(result)
+
+
+def test_a_function_that_the_host_calls_is_not_hidden_from_it(cudac2c, tmp_path):
+    (tmp_path / "a.cu").write_text(
+        "#ifdef __CUDA_ARCH__\nconstexpr int ONE = 1;\n#endif\n#define HOST __host__\n"
+        "HOST __device__ int f() { return ONE; }\nint main() { return f(); }\n"
+    )
+    result = cudac2c("cc", "-c", "a.cu")
+    assert result.returncode == 1 and "a.cu:5:" in result.stderr, str(result)
 
 
 @pytest.mark.parametrize("target", ["reference", "cpu", "hls"])

@@ -38,16 +38,16 @@ static bool may_lack_marks(Build *build, const Unit *unit, const Trial *trial) {
     return mentions_fcuda(build->arena, unit->import.source);
 }
 
-static void find_marks(Build *build, Unit *unit, Command *needed) {
-    needed->words = mark_device_code(build, unit->import.source);
+static void find_marks(Build *build, Unit *unit, Command *needed, CopyVector *copies) {
+    needed->words = mark_device_code(build, unit->import.source, copies);
     PUSH_ALL(build->arena, unit->import.flags, needed->words);
 }
 
 /* Translates the unit, and gives the flags that it turns out to need to be valid CUDA. */
-static Trial translate_as_cuda(Build *build, Unit *unit, Command *needed) {
+static Trial translate_as_cuda(Build *build, Unit *unit, Command *needed, CopyVector *copies) {
     Trial trial = try_translation(build, unit);
     if (may_lack_marks(build, unit, &trial))
-        find_marks(build, unit, needed);
+        find_marks(build, unit, needed, copies);
     if (needed->words.count > 0)
         trial = try_translation(build, unit);
     if (trial.status != STATUS_OK || !trial.translation.module)
@@ -74,6 +74,17 @@ static void show_host_messages(Build *build, const Unit *unit, const Command *ho
         show_log(build, host);
 }
 
+static bool is_device_side_valid(Build *build, const Unit *unit, const Trial *trial) {
+    if (trial->translation.module)
+        return !trial->translation.module->lacks_device_marks;
+    Diagnostics silent = *build->diag;
+    Draft draft;
+    silent.stream = open_draft(&draft);
+    const Module *module = import_source(build->arena, &silent, &unit->import);
+    close_draft(build->arena, &draft);
+    return module && !module->lacks_device_marks;
+}
+
 /* For -rdc. */
 static Status compile_host_side(Build *build, const Unit *unit, Command *host) {
     ADD_WORDS(host, "-Xclang", "-fgpu-rdc");
@@ -92,17 +103,21 @@ static Status compile_both_sides(Build *build, Unit *unit, Command *host, String
     const char *source = unit->import.source, *object = objects->at[objects->count - 1];
     bool is_kept = restore_host_object(build, source, host, object);
     pid_t process = is_kept ? 0 : start_command(host);
-    Trial trial = translate_as_cuda(build, unit, &needed);
+    CopyVector copies = {0};
+    Trial trial = translate_as_cuda(build, unit, &needed, &copies);
     Status compiled = is_kept ? STATUS_OK : await_tool(host, process);
     if (!is_kept && compiled == STATUS_OK)
         keep_host_object(build, source, host, object);
     fputs(trial.messages, build->diag->stream);
     TRY_STEP(trial.status);
     if (unit->target == BUILD_REFERENCE && compiled == STATUS_REFUSED && !needed.words.count)
-        find_marks(build, unit, &needed);
-    if (needed.words.count > 0) {
-        add_vector(host, needed.words);
+        find_marks(build, unit, &needed, &copies);
+    add_vector(host, needed.words);
+    bool may_hide = compiled == STATUS_REFUSED && is_device_side_valid(build, unit, &trial);
+    bool is_stale = (may_hide && hide_device_code(host, &copies)) || needed.words.count > 0;
+    while (is_stale) {
         compiled = run_tool(host);
+        is_stale = may_hide && compiled == STATUS_REFUSED && hide_device_code(host, &copies);
     }
     if (unit->target == BUILD_REFERENCE)
         show_host_messages(build, unit, host, compiled);

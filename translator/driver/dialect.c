@@ -4,7 +4,9 @@
  * where each such name is declared. Copies of the files get `__host__ __device__` or `__managed__`
  * there, and an overlay shows the compilers those copies under the original names.
  *
- * In any CUDA file, a __shared__ object whose constructor clang refuses is mended the same way. */
+ * In any CUDA file, three forms that nvcc takes are mended the same way: a __shared__ object with a
+ * constructor, a specialization with fewer CUDA qualifiers than its template, and a call of a
+ * dependent base's member without `this->`. */
 #include "translator/driver/file.h"
 #include "translator/driver/overlay.h"
 #include "translator/driver/spellings.h"
@@ -62,6 +64,19 @@ bool mentions_fcuda(Arena *arena, const char *path) {
                     strstr(text, "\"fcuda_"));
 }
 
+/* `line` is the error or one of its notes. Marks its place if nvcc takes what clang did not. */
+static void mark_nvcc_form(Arena *arena, MarkVector *marks, const char *error, const char *line) {
+    Mark mark = {0};
+    if (strstr(line, "error: explicit qualification required to use member"))
+        mark.keywords = "this->";
+    else if (strstr(line, "ignored: target attributes do not match"))
+        mark.keywords = FOR_FUNCTION;
+    else if (!strstr(line, "error: initialization is not supported for __shared__"))
+        return;
+    if (read_location(arena_strdup(arena, error), &mark.at))
+        PUSH(arena, *marks, mark);
+}
+
 /* Other files' errors stay errors, so the first must be in a file that is written for FCUDA. */
 static MarkVector read_marks(Arena *arena, char *log, bool *is_fcuda) {
     MarkVector marks = {0};
@@ -74,8 +89,8 @@ static MarkVector read_marks(Arena *arena, char *log, bool *is_fcuda) {
                                       mentions_fcuda(arena, at.file));
         }
         Mark mark = {.keywords = missing_keywords(error, line)};
-        bool is_shared = strstr(line, "error: initialization is not supported for __shared__");
-        if ((is_shared || (*is_fcuda && mark.keywords)) && read_location(line, &mark.at))
+        mark_nvcc_form(arena, &marks, error, line);
+        if (*is_fcuda && mark.keywords && read_location(line, &mark.at))
             PUSH(arena, marks, mark);
     }
     return marks;
@@ -98,12 +113,15 @@ static Copy *copy_of(Arena *arena, CopyVector *copies, const char *path) {
     return &copies->at[copies->count - 1];
 }
 
+static const char *text_at(const char *text, Location place) {
+    for (unsigned line = 1; line < place.line && *text; text++)
+        line += *text == '\n';
+    return text + strnlen(text, place.column - 1);
+}
+
 /* The keywords are attributes, which may stand just before the declared name. */
 static void insert_mark(Arena *arena, Copy *copy, Mark mark) {
-    const char *at = copy->text;
-    for (unsigned line = 1; line < mark.at.line && *at; at++)
-        line += *at == '\n';
-    at += strnlen(at, mark.at.column - 1);
+    const char *at = text_at(copy->text, mark.at);
     copy->text = mark.keywords ? arena_printf(arena, "%.*s%s%s", (int)(at - copy->text), copy->text,
                                               mark.keywords, at)
                                : skip_shared_constructor(arena, copy->text, at);
@@ -135,19 +153,37 @@ static MarkVector find_marks(Build *build, const char *source, StringVector flag
     return read_marks(build->arena, (char *)read_file(build->arena, command.log).bytes, is_fcuda);
 }
 
-StringVector mark_device_code(Build *build, const char *source) {
+StringVector mark_device_code(Build *build, const char *source, CopyVector *copies) {
     Command flags = {.arena = build->arena};
-    CopyVector copies = {0};
     bool is_fcuda = false;
 
     for (int round = 0; round < MAX_ROUNDS; round++) {
         MarkVector marks = find_marks(build, source, flags.words, &is_fcuda);
-        if (!insert_marks(build->arena, &copies, marks))
+        if (!insert_marks(build->arena, copies, marks))
             break;
         flags.words.count = 0;
-        add_overlay(&flags, copies);
+        add_overlay(&flags, *copies);
     }
     return flags.words;
+}
+
+bool hide_device_code(Command *host, CopyVector *copies) {
+    Arena *arena = host->arena;
+    bool has_changed = false;
+    char *log = (char *)read_file(arena, host->log).bytes;
+    for (char *line; (line = strsep(&log, "\n"));) {
+        Location at;
+        bool is_cause = strstr(line, " error: ") || strstr(line, " requested here");
+        if (!is_cause || !read_location(line, &at) || !is_file(at.file))
+            continue;
+        Copy *copy = copy_of(arena, copies, at.file);
+        const char *before = copy->text;
+        copy->text = blank_device_function(arena, before, text_at(before, at));
+        has_changed |= copy->text != before;
+    }
+    if (has_changed)
+        add_overlay(host, *copies);
+    return has_changed;
 }
 
 Module *import_any_dialect(Build *build, ImportOptions *options) {
@@ -157,7 +193,8 @@ Module *import_any_dialect(Build *build, ImportOptions *options) {
     Module *module = import_source(build->arena, build->diag, options);
     const char *messages = close_draft(build->arena, &draft);
     build->diag->stream = before.stream;
-    StringVector marks = module ? (StringVector){0} : mark_device_code(build, options->source);
+    StringVector marks =
+        module ? (StringVector){0} : mark_device_code(build, options->source, &(CopyVector){0});
     if (marks.count == 0) {
         fputs(messages, before.stream);
         return module;

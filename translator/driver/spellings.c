@@ -186,11 +186,56 @@ static void hoist_attributes(Arena *arena, char *text) {
     }
 }
 
+static const char *skip_blanks(const char *at) {
+    while (is_blank(at))
+        at = skip_token(at);
+    return at;
+}
+
+/* Whether the branch of a conditional at `at` has both __host__ and __device__, and only what goes
+ * with them, in its own text or in the macros that it defines. */
+static bool only_qualifies(const char *at) {
+    bool has_host = false, has_device = false;
+    for (at = skip_blanks(at); *at; at = skip_blanks(skip_token(at))) {
+        if (*at == '#') {
+            at = skip_blanks(at + 1);
+            if (!is_word(at, "define"))
+                return has_host && has_device && (is_word(at, "else") || is_word(at, "endif"));
+            at = skip_blanks(skip_token(at));
+        } else if (!is_among(at, QUALIFIERS) && !is_among(at, SPECIFIERS)) {
+            return false;
+        }
+        has_host |= is_word(at, "__host__");
+        has_device |= is_word(at, "__device__");
+    }
+    return false;
+}
+
+/* nvcc hides kernels from its host compiler. clang checks them on both sides, so what they call
+ * must be __device__ on both. */
+static void qualify_on_both_sides(char *text) {
+    static const char ONE_SIDE[] = "__CUDA_ARCH__", BOTH_SIDES[] = "__CUDACC__   ";
+    for (const char *at = text; *at; at = skip_token(at)) {
+        const char *name = *at == '#' ? skip_blanks(at + 1) : "";
+        if (is_word(name, "if"))
+            name = skip_blanks(skip_token(name));
+        if (!is_word(name, "ifdef") && !is_word(name, "defined"))
+            continue;
+        name = skip_token(name);
+        name += strspn(name, " \t(");
+        const char *end = name + word_length(name);
+        if (is_word(name, ONE_SIDE) && only_qualifies(end + strspn(end, " \t)")))
+            memcpy(text + (name - text), BOTH_SIDES, sizeof BOTH_SIDES - 1);
+    }
+}
+
 const char *respell_for_clang(Arena *arena, const char *text) {
     char *copy = arena_strdup(arena, text);
     close_up_chevrons(text, copy);
     if (strstr(text, "[[") || strstr(text, "alignas"))
         hoist_attributes(arena, copy);
+    if (strstr(text, "__CUDA_ARCH__"))
+        qualify_on_both_sides(copy);
     const char *respelled = name_launch_shapes(arena, copy);
     return same_text(respelled, text) ? text : respelled;
 }
@@ -251,4 +296,44 @@ const char *skip_shared_constructor(Arena *arena, const char *text, const char *
         whole = arena_printf(arena, "%s static constexpr auto &%s = %s_.value.%s;", whole,
                              names.at[i], first, names.at[i]);
     return splice(arena, text, start, end, whole);
+}
+
+/* `body` is the brace that follows `head`. A lambda's body decides its captures, so it must stay.
+ */
+static bool is_for_device_alone(const char *head, const char *body) {
+    bool is_for_device = false, has_parameters = false;
+    for (const char *at = head; at < body; at = *at == '(' ? skip_brackets(at) : skip_token(at)) {
+        if (*at == '#')
+            at += strcspn(at, "\n");
+        if (is_word(at, "__host__") || *at == '[')
+            return false;
+        is_for_device |= is_word(at, "__global__") || is_word(at, "__device__");
+        has_parameters |= *at == '(';
+    }
+    return is_for_device && has_parameters;
+}
+
+static void blank_all_but_directives(char *text, const char *from, const char *end) {
+    bool is_directive = false;
+    for (const char *at = from, *next; at < end; at = next) {
+        next = skip_token(at);
+        is_directive = is_directive ? *at != '\n' || at[-1] == '\\' : *at == '#';
+        for (char *c = text + (at - text); c < next && !is_directive; c++)
+            *c = *c == '\n' ? '\n' : ' ';
+    }
+}
+
+/* Should a macro make it a host function too, the host's use of __trap is an error. */
+const char *blank_device_function(Arena *arena, const char *text, const char *place) {
+    const char *head = text;
+    for (const char *at = text; *at && at < place; at = skip_token(at)) {
+        const char *end = *at == '{' && is_for_device_alone(head, at) ? skip_brackets(at) : at;
+        if (end > place && !starts_with(at, "{__trap();")) {
+            char *copy = arena_strdup(arena, text), *body = copy + (at + 1 - text);
+            blank_all_but_directives(copy, body, copy + (end - 1 - text));
+            return splice(arena, copy, body, body, "__trap();");
+        }
+        head = strchr(";{}", *at) ? at + 1 : head;
+    }
+    return text;
 }

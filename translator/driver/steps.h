@@ -3,6 +3,7 @@
 #define TRANSLATOR_DRIVER_STEPS_H
 
 #include "translator/driver/build.h"
+#include "translator/driver/overlay.h"
 #include "translator/translate.h"
 
 enum { UNIT_ID_LENGTH = sizeof("cudac2c_unit_") - 1 + 16 };
@@ -73,7 +74,11 @@ Status link_nocl(Build *build, InputVector inputs, const char *output);
 bool mentions_fcuda(Arena *arena, const char *path);
 /* The flags that make clang take the FCUDA kernel files and the __shared__ objects in `source`;
  * none if it does. */
-StringVector mark_device_code(Build *build, const char *source);
+StringVector mark_device_code(Build *build, const char *source, CopyVector *copies);
+
+/* nvcc's host compiler sees no device code, so that may use what only the device's side declares.
+ * Shows `host` empty bodies for those in which its log has errors. False if there are none. */
+bool hide_device_code(Command *host, CopyVector *copies);
 
 /* startup.c. Edits a host object. */
 Status register_before_constructors(Build *build, const char *path);
