@@ -16,9 +16,10 @@ static Expr *bits_of(const Gang *g, Expr *mask) {
 }
 
 static Expr *among_on(const Gang *g, Expr *condition) {
-    if (!g->mask)
-        return condition;
-    return operate(g, VECTOR_AND, condition->type->lane, g->mask->vector, condition, NULL);
+    Type *type = condition->type->lane;
+    if (g->mask)
+        condition = operate(g, VECTOR_AND, type, g->mask->vector, condition, NULL);
+    return operate(g, VECTOR_MASK, type, condition, NULL, NULL);
 }
 
 Mask narrowed(Gang *g, Expr *condition) {

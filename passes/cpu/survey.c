@@ -10,7 +10,7 @@
 
 #include <string.h>
 
-enum { CACHE_LINE = 64 };
+enum { CACHE_LINE = 64, MAX_WIDE_SUMS = 2 };
 
 /* An atomic whose result nothing uses, in either of its forms. */
 static bool is_blind_update(const Stmt *stmt) {
@@ -96,6 +96,18 @@ static bool picks_few_threads(Shapes *shapes, Expr *condition) {
            shape_of(shapes, condition->binary.left).kind == SHAPE_LINEAR;
 }
 
+static size_t count_sums(Shapes *shapes, const Stmt *loop) {
+    size_t count = 0;
+    FOR_STMTS(stmt, loop->body) {
+        const Var *var = stmt->kind == STMT_ASSIGN ? defined_var(stmt) : NULL;
+        if (var && var_shape(shapes, var)->kind == SHAPE_VARYING &&
+            is_live_at(place_of(shapes->flow, loop)->work, var) &&
+            expr_mentions(stmt->assign.value, var))
+            count += var->type->size > 4 ? 2 : 1;
+    }
+    return count;
+}
+
 static void survey_list(Surveyor *s, StmtList list) {
     FOR_STMTS(stmt, list) {
         if (map_get(&s->shapes->serial, stmt)) {
@@ -112,6 +124,9 @@ static void survey_list(Surveyor *s, StmtList list) {
         s->has_tiles |= is_loop && find_row_walks(s->shapes, stmt).count;
         /* The gang goes on as long as its slowest lane. */
         if (is_loop && expr_is_int(surely(s->shapes, stmt->loop.condition, true), 0))
+            at_most(&s->survey, MOST_LANES / 2);
+        /* So many sums of a full gang would leave no register for anything else. */
+        if (is_loop && count_sums(s->shapes, stmt) > MAX_WIDE_SUMS)
             at_most(&s->survey, MOST_LANES / 2);
         int depth = s->depth;
         bool is_guarded = s->is_guarded;

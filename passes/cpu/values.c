@@ -6,6 +6,8 @@
 #include "passes/transform/finish/saturate.h"
 
 #include <assert.h>
+#include <float.h>
+#include <math.h>
 
 Type *vector_type(const Gang *g, Type *scalar) {
     Type *lane = lane_type(&g->b, scalar);
@@ -308,6 +310,28 @@ static Expr *vector_bitcast(Gang *g, const Expr *expr) {
     return VECTOR_CALL(&g->b, call, vector_type(g, expr->type), vector_of(g, expr->unary.operand));
 }
 
+/* The float that a double is known to equal; NULL if there is none. */
+static Expr *as_float(const Builder *b, Expr *value, Type *type) {
+    if (value->kind == EXPR_CAST && value->unary.operand->type == type)
+        return value->unary.operand;
+    bool is_exact = value->kind == EXPR_FLOAT && fabs(value->real) <= FLT_MAX &&
+                    (float)value->real == value->real;
+    return is_exact ? float_expr(b, type, value->real) : NULL;
+}
+
+/* One operation on two floats has the same result in float as in double and then rounded. */
+static Expr *vector_cast(Gang *g, const Expr *cast) {
+    Expr *from = cast->unary.operand;
+    if (cast->type == scalar_type(&g->b, SCALAR_F32) &&
+        from->type == scalar_type(&g->b, SCALAR_F64) && expr_is_operator(from, OP_ADD, OP_DIV)) {
+        Expr *left = as_float(&g->b, from->binary.left, cast->type);
+        Expr *right = as_float(&g->b, from->binary.right, cast->type);
+        if (left && right)
+            return vector_of(g, binary_expr(&g->b, from->binary.op, left, right));
+    }
+    return convert(g, cast->type, from->type, vector_of(g, from));
+}
+
 Expr *vector_of(Gang *g, Expr *expr) {
     Shape shape = shape_of(g->shapes, expr);
     if (shape.kind == SHAPE_UNIFORM)
@@ -330,7 +354,7 @@ Expr *vector_of(Gang *g, Expr *expr) {
     case EXPR_SELECT:
         return vector_choice(g, expr);
     case EXPR_CAST:
-        return convert(g, expr->type, expr->unary.operand->type, vector_of(g, expr->unary.operand));
+        return vector_cast(g, expr);
     case EXPR_BITCAST:
         return vector_bitcast(g, expr);
     case EXPR_CALL:

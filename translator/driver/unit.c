@@ -132,6 +132,9 @@ Status compile_generated(Build *build, BuildTarget target, const char *text, con
     /* clang 19 probes a large frame through r11, even where a late prologue finds that in use. */
     if (compiles_with_clang(build)) {
         ADD_WORDS(&command, "-mllvm", "-enable-shrink-wrap=false");
+        /* Its scheduler would put the parts of a vector one after another, each a long chain. */
+        if (target == BUILD_CPU && !build->cross)
+            ADD_WORDS(&command, "-mllvm", "-enable-misched=false");
         add_vector(&command, build->cross_flags);
     } else if (build->cross) {
         ADD_WORDS(&command, "-fsigned-char");

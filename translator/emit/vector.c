@@ -27,7 +27,7 @@ static const char *const OPERATORS[COUNT_OF(OP_NAMES)] = {
 static const char VECTOR_MACROS[] =
     "PART_BYTES VECTOR_OF PART_LANES PART_AS SET_PART LANE_OF UNROLLED EACH_PART EACH_BIT "
     "VECTOR_INLINE VECTOR_FORCED PLAIN_LOOP YMM_AT EACH_YMM GATHER_YMM ymm_int32_t ymm_uint32_t "
-    "ymm_float ymm_double xmm_float WIDEN NARROW YMM_OF FUSED HORNER cudac2c_are_apart "
+    "ymm_float ymm_double xmm_float WIDEN NARROW YMM_OF FUSED HORNER KEEP_WHOLE cudac2c_are_apart "
     "cudac2c_are_short";
 
 void reserve_vector_names(Emitter *em) {
