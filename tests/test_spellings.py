@@ -46,6 +46,12 @@ def test_spellings_get_the_same_bursts_and_cycles(cudac2c, name, flags, spread):
     assert max(cycles.values()) <= spread * min(cycles.values()), cycles
 
 
+def test_strided_clamped_and_three_dimensional_indices_get_bursts(cudac2c):
+    report = succeeds(cudac2c("report", FOLDER / "bursts.cu", "--json"))
+    found = [transfers(kernel) for kernel in json.loads(report.stdout)["kernels"]]
+    assert found == [{("from", False, True), ("to", True, True)}] * 3
+
+
 def vector_code(kernel):
     """Only a failing assertion's own call may be scalar."""
     notes = [note for note in kernel["notes"] if "__assert_fail" not in note["detail"]]

@@ -33,6 +33,9 @@ typedef struct CpuKernel {
 
 extern const Pipeline CPU_PIPELINE;
 
+/* Gives: a fetch from a linear texture of 32-bit channels is a load that can be inlined. */
+void split_texel_reads(Module *module, const PassOptions *options);
+
 /* Gives: small functions are inlined, and records that are only used field by field are split. */
 KernelPass expose_scalars;
 

@@ -19,6 +19,7 @@ static const Pass PASSES[] = {
     {"cooperative", accept_hosted_grid_barriers, .needs = FORM_INLINED},
     {"sync", lower_synchronization, .needs = FORM_INLINED, .gives = FORM_PLAIN_BARRIERS},
     {"globals", .on_module = pass_globals, .gives = FORM_CLOSED_HELPERS},
+    {"texels", .on_module = split_texel_reads},
     {"scalars", expose_scalars},
     {"normalize", normalize_kernel, .needs = FORM_BOUNDED, .gives = FORM_NORMAL},
     {"indices", rejoin_indices, .needs = FORM_NORMAL},

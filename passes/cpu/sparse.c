@@ -5,39 +5,38 @@
 #include "passes/cpu/gang.h"
 
 /* In scalar operations for each lane. */
-enum { PACKING_COST = 4, SLOW_OPERATION = 6, LOOP_WEIGHT = 8 };
+enum { PACKING_COST = 4, SLOW_OPERATION = 6 };
 
 typedef struct {
     Shapes *shapes;
     size_t packing, arithmetic; /* what scalar code saves, and what it adds */
-    bool has_spread_store;
+    bool has_spread_store, has_loop;
 } Costs;
 
-static void weigh_expr(Costs *c, Expr *value, size_t weight) {
+static void weigh_expr(Costs *c, Expr *value) {
     FOR_ALL_EXPRS(expr, value) {
         if (expr->kind == EXPR_INDEX || expr->kind == EXPR_MEMBER) {
             Reach reach = reach_of(c->shapes, expr);
-            c->packing += reach >= REACH_STRIDED ? PACKING_COST * weight : 0;
-            c->arithmetic += reach == REACH_STRIDED ? 0 : reach == REACH_ONE ? weight : 2 * weight;
+            c->packing += reach >= REACH_STRIDED ? PACKING_COST : 0;
+            c->arithmetic += reach == REACH_STRIDED ? 0 : reach == REACH_ONE ? 1 : 2;
             SKIP_CHILDREN(expr);
         } else if (expr->kind == EXPR_CALL || expr_is_operator(expr, OP_DIV, OP_REM)) {
-            c->arithmetic += SLOW_OPERATION * weight;
+            c->arithmetic += SLOW_OPERATION;
         } else if (expr->kind == EXPR_BINARY || expr->kind == EXPR_SELECT) {
-            c->arithmetic += weight;
+            c->arithmetic++;
         }
     }
 }
 
-static void weigh_stmt(Costs *c, Stmt *stmt, size_t weight) {
-    if (stmt->kind == STMT_LOOP && weight < (size_t)LOOP_WEIGHT * LOOP_WEIGHT)
-        weight *= LOOP_WEIGHT;
+static void weigh_stmt(Costs *c, Stmt *stmt) {
+    c->has_loop |= stmt->kind == STMT_LOOP;
     Expr *target = stmt_target(stmt);
     c->has_spread_store |= target && reach_of(c->shapes, target) == REACH_STRIDED;
     FOR_OWN_EXPRS(slot, stmt)
-        weigh_expr(c, *slot, weight);
+        weigh_expr(c, *slot);
     FOR_OWN_LISTS(list, stmt)
         FOR_STMTS(inner, *list)
-            weigh_stmt(c, inner, weight);
+            weigh_stmt(c, inner);
 }
 
 /* Scalar code can leave a value only in a variable that is a vector. */
@@ -58,9 +57,11 @@ bool is_faster_by_lanes(const Gang *g, Stmt *first, const Stmt *last) {
         return false;
     Costs c = {g->shapes};
     for (Stmt *stmt = first; stmt != last->next; stmt = stmt->next)
-        weigh_stmt(&c, stmt, 1);
-    bool is_faster =
-        g->mask->has_one_lane ? c.packing : c.has_spread_store && c.packing >= c.arithmetic;
+        weigh_stmt(&c, stmt);
+    /* In a loop, the lanes' trips overlap only if the lanes take turns at each. */
+    bool is_faster = g->mask->has_one_lane
+                         ? c.packing
+                         : c.has_spread_store && !c.has_loop && c.packing >= c.arithmetic;
     return is_faster && leaves_only_vectors(g->shapes, first, last);
 }
 

@@ -10,7 +10,7 @@
 
 #include <string.h>
 
-enum { CACHE_LINE = 64, MAX_WIDE_SUMS = 2 };
+enum { CACHE_LINE = 64, MAX_WIDE_SUMS = 2, MAX_WIDE_VALUES = 12 };
 
 /* An atomic whose result nothing uses, in either of its forms. */
 static bool is_blind_update(const Stmt *stmt) {
@@ -143,9 +143,25 @@ static void survey_list(Surveyor *s, StmtList list) {
     }
 }
 
+/* Register pressure: the most vectors that are live at once. */
+static size_t most_live_vectors(Shapes *shapes) {
+    size_t most = 0;
+    FOR_EACH(const FlowNode, node, shapes->flow->nodes) {
+        size_t count = 0;
+        FOR_EACH(const Var, var, node->live)
+            count += var_shape(shapes, var)->kind == SHAPE_VARYING;
+        most = count > most ? count : most;
+    }
+    return most;
+}
+
 Survey survey_gang(Shapes *shapes, StmtList body) {
     Surveyor s = {shapes, {.lanes = MOST_LANES}};
     survey_list(&s, body);
+    /* Code with many values at hand has parallel work of its own, and would spill wide ones. */
+    size_t live = most_live_vectors(shapes);
+    if (live > MAX_WIDE_VALUES)
+        at_most(&s.survey, live > 2 * (size_t)MAX_WIDE_VALUES ? FEWEST_LANES : 2 * FEWEST_LANES);
     /* Each lane of a walk along rows holds a cache line, and often all are in one set. */
     if (s.walks_rows)
         at_most(&s.survey, s.has_tiles ? 2 * FEWEST_LANES : FEWEST_LANES);
