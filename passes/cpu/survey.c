@@ -96,6 +96,14 @@ static bool picks_few_threads(Shapes *shapes, Expr *condition) {
            shape_of(shapes, condition->binary.left).kind == SHAPE_LINEAR;
 }
 
+/* Such as `threadIdx.x < 16` round a loop, which half a gang would run with no mask. */
+static bool halves_gang(Shapes *shapes, Stmt *stmt) {
+    Expr *test = stmt->kind == STMT_IF ? stmt->branch.condition : NULL;
+    return test && picks_few_threads(shapes, test) && contains_kind(stmt, STMT_LOOP) &&
+           (test->binary.op == OP_LT || test->binary.op == OP_GE) &&
+           test->binary.right->integer.value % MOST_LANES == MOST_LANES / 2;
+}
+
 static size_t count_sums(Shapes *shapes, const Stmt *loop) {
     size_t count = 0;
     FOR_STMTS(stmt, loop->body) {
@@ -125,8 +133,8 @@ static void survey_list(Surveyor *s, StmtList list) {
         /* The gang goes on as long as its slowest lane. */
         if (is_loop && expr_is_int(surely(s->shapes, stmt->loop.condition, true), 0))
             at_most(&s->survey, MOST_LANES / 2);
-        /* So many sums of a full gang would leave no register for anything else. */
-        if (is_loop && count_sums(s->shapes, stmt) > MAX_WIDE_SUMS)
+        /* Many sums of a full gang would leave no register for anything else. */
+        if (is_loop ? count_sums(s->shapes, stmt) > MAX_WIDE_SUMS : halves_gang(s->shapes, stmt))
             at_most(&s->survey, MOST_LANES / 2);
         int depth = s->depth;
         bool is_guarded = s->is_guarded;
