@@ -76,9 +76,10 @@ static Builder replace(Interchanger *x, Stmt *stmt) {
 /* No thread's counter wraps round, and the last thread's passes the test. */
 static Expr *all_go_on(const Builder *b, const Stmt *loop, Var *counter, Expr *base, Expr *span) {
     Expr *last = binary_expr(b, OP_ADD, base, span);
-    Expr *in_order =
-        binary_expr(b, OP_LOGICAL_AND, binary_expr(b, OP_GE, base, zero_expr(b, base->type)),
-                    binary_expr(b, OP_GE, last, base));
+    Expr *in_order = binary_expr(b, OP_GE, last, base);
+    if (base->type->is_signed)
+        in_order = binary_expr(b, OP_LOGICAL_AND,
+                               binary_expr(b, OP_GE, base, zero_expr(b, base->type)), in_order);
     return binary_expr(b, OP_LOGICAL_AND, in_order,
                        with_value(b, loop->loop.condition, counter, last));
 }
