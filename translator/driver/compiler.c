@@ -8,6 +8,7 @@
 static const char *const LENIENT_CXX[] = {
     "-Wno-c++11-narrowing",
     "-Wno-register",
+    "-Wno-cuda-compat",
     "-Wno-non-pod-varargs",
     "-Wno-reserved-user-defined-literal",
     "-Wno-writable-strings",

@@ -317,7 +317,8 @@ static void blank_all_but_directives(char *text, const char *from, const char *e
     bool is_directive = false;
     for (const char *at = from, *next; at < end; at = next) {
         next = skip_token(at);
-        is_directive = is_directive ? *at != '\n' || at[-1] == '\\' : *at == '#';
+        is_directive = is_directive ? *at != '\n' || at[-1] == '\\'
+                                    : *at == '#' && !is_word(skip_blanks(at + 1), "pragma");
         for (char *c = text + (at - text); c < next && !is_directive; c++)
             *c = *c == '\n' ? '\n' : ' ';
     }

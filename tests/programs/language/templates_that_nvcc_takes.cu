@@ -40,7 +40,10 @@ struct Derived : Base<N> {
 };
 
 __global__ void compute(int *out, unsigned value) {
-    *out = hundred() * code(value) + 10 * code(1.5f) + Derived<3>().twice(1);
+    *out = hundred() * code(value) + Derived<3>().twice(1);
+#pragma unroll(2)
+    for (int i = 0; i < 10; i++)
+        *out += code(1.5f);
 }
 
 int main() {
