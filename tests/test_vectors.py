@@ -116,3 +116,18 @@ def test_report_gives_each_loop_and_its_cause(cudac2c):
 @pytest.mark.parametrize("flags", ["--target simt", "--target cpu --html page.html"])
 def test_report_refuses_what_it_cannot_describe(cudac2c, flags):
     assert cudac2c("report", FOLDER / "report.cu", *flags.split()).returncode == 2
+
+
+@pytest.mark.parametrize(("kernels", "lanes"), [(2, 32), (16, 8)])
+def test_a_file_of_many_large_kernels_gets_narrow_gangs(cudac2c, tmp_path, kernels, lanes):
+    steps = "".join(f"x = (x ^ x >> {i % 13 + 1}) * {2 * i + 3}u + N;" for i in range(70))
+    launches = "".join(f"k<{n}><<<1, 64>>>(p);" for n in range(1, kernels + 1))
+    (tmp_path / "a.cu").write_text(
+        "template <unsigned N> __global__ void k(unsigned *p) {\n"
+        f"unsigned x = p[threadIdx.x] + threadIdx.x; {steps} p[threadIdx.x] = x; }}\n"
+        f"int main() {{ unsigned *p; cudaMalloc(&p, 256); cudaMemset(p, 0, 256); {launches} }}\n"
+    )
+    result = cudac2c("report", "--target", "cpu", "a.cu")
+    assert result.stdout.count(f"threads: vector, {lanes} lanes") == kernels, str(result)
+    if lanes == 8:
+        assert_passed(cudac2c("verify", "--target", "cpu", "-O0", "a.cu"))

@@ -28,6 +28,7 @@ typedef struct CpuKernel {
     VECTOR(AliasTest) alias_tests;
     SizeTest size_test;
     bool is_fitted_to_launches;  /* its vector code is for the block `launched` alone */
+    bool is_rationed;            /* to narrow gangs, and no versions */
     VECTOR(Type *) padded_types; /* of the whole module, in its first kernel */
 } CpuKernel;
 
@@ -50,6 +51,10 @@ KernelPass restart_indices;
 /* Needs: privatize_variables.
  * Gives: the thread loops that gain by it are plain loops over gangs of threads, in vectors. */
 KernelPass vectorize_threads;
+
+/* Comes before it. Marks the large kernels of a file that has many, to save the C compiler's time.
+ */
+void ration_vectors(Module *module, const PassOptions *options);
 
 /* Puts the body in a loop over the blocks numbered [first_block, end_block). */
 KernelPass walk_block_range;

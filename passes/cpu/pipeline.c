@@ -34,7 +34,7 @@ static const Pass PASSES[] = {
     {"arrivals", hoist_grid_barriers, .needs = FORM_SERIAL},
     {"burst", form_bursts, .needs = FORM_SERIAL},
     {"shifts", .on_module = guard_shifts},
-    {"vectors", vectorize_threads, .needs = FORM_SERIAL},
+    {"vectors", vectorize_threads, .on_module = ration_vectors, .needs = FORM_SERIAL},
     {"atomics", lower_shared_atomics, .needs = FORM_SERIAL},
     {"loops", expand_thread_loops, .needs = FORM_SERIAL, .gives = FORM_PLAIN_LOOPS},
     {"blocks", walk_block_range, .needs = FORM_PLAIN_LOOPS},

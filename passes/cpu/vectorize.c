@@ -20,6 +20,7 @@ enum {
     MAX_KERNEL_NODES = 6000,   /* in the vector code of one kernel, before versions */
     MAX_VERSION_NODES = 1500,  /* in the versions with no mask of one thread loop */
     MAX_TWO_WIDTH_NODES = 600, /* in a kernel that gets both a wide and a narrow gang */
+    MAX_FILE_NODES = 8000,     /* in all of the large kernels, if they are to have wide gangs */
     MAX_PRIVATE_BYTES = 16 << 10,
 };
 
@@ -112,7 +113,7 @@ static const char *draft_gang(const Vectorizer *v, const Builder *b, const Stmt 
 }
 
 static void add_gang_body(Vectorizer *v, const Builder *b, Draft *d) {
-    size_t spare = MAX_VERSION_NODES;
+    size_t spare = v->kernel->cpu->is_rationed ? 0 : MAX_VERSION_NODES;
     Gang g = {*b,
               &d->shapes,
               d->shapes.lanes,
@@ -295,6 +296,8 @@ static void vectorize_loop(const Builder *outside, Stmt *threads, const Task *ta
     likely_lanes(v, &widest, &narrowest);
     if (v->is_large && narrowest && narrowest < widest)
         widest = narrowest;
+    if (v->kernel->cpu->is_rationed && widest)
+        widest = narrowest = FEWEST_LANES;
     widest = suitable_lanes(v, b, threads, widest, &cause);
     if (!widest) {
         note_scalar_loop(v->module->arena, v->kernel, threads, cause);
@@ -367,6 +370,21 @@ static void study_block(Vectorizer *v, StmtList *code) {
     v->block_values = definitions_in(v->module, flow, is_safe_anywhere);
     find_all_definitions(&v->block_values);
     flow_destroy(flow);
+}
+
+/* 0 for a small kernel. */
+static size_t costly_nodes(const Kernel *kernel) {
+    size_t nodes = kernel->refusal ? 0 : count_nodes(kernel->function->body);
+    return nodes <= MAX_TWO_WIDTH_NODES ? 0 : nodes < MAX_KERNEL_NODES ? nodes : MAX_KERNEL_NODES;
+}
+
+void ration_vectors(Module *module, const PassOptions *options) {
+    (void)options;
+    size_t nodes = 0;
+    FOR_EACH(Kernel, kernel, module->kernels)
+        nodes += costly_nodes(kernel);
+    FOR_EACH(Kernel, kernel, module->kernels)
+        kernel->cpu->is_rationed = nodes > MAX_FILE_NODES && costly_nodes(kernel) > 0;
 }
 
 void vectorize_threads(Module *module, Kernel *kernel, const PassOptions *options) {

@@ -19,7 +19,8 @@ const char *respell_for_clang(Arena *arena, const char *text);
 const char *skip_shared_constructor(Arena *arena, const char *text, const char *place);
 
 /* Empties the kernel, or the function that is only __device__, whose body holds `place`. Directives
- * other than pragmas stay. Gives `text` itself if there is no such function, or a macro qualifies it. */
+ * other than pragmas stay. Gives `text` itself if there is no such function, or a macro qualifies
+ * it. */
 const char *blank_device_function(Arena *arena, const char *text, const char *place);
 
 #endif
