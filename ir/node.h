@@ -37,6 +37,10 @@ typedef struct {
     uint64_t port_depth; /* the elements that a testbench passes on that port, or 0 */
     const char *bundle;  /* that port's name; NULL for gmem and its number */
     unsigned port_bits;  /* to which the tool may widen that port, or 0 */
+    struct {
+        unsigned lines, depth; /* the second in elements */
+        unsigned bits;         /* of the port that fills them */
+    } cache; /* for that port's reads; it has none if `lines` is 0 */
     StringVector port_options; /* the user's own, such as "latency=64" */
     VECTOR(Stmt *) requests;   /* the user's pragmas about it, until they are placed again */
     Banking banks[MAX_BANKED_DIMENSIONS]; /* outermost dimension first */

@@ -14,7 +14,7 @@ from harness import ROOT, assert_passed, assert_synthesizable, succeeds
 from test_hardware_benchmark import FOLDER, SOURCES, as_one_program, statuses
 
 EDGES = ROOT / "tests" / "wide"
-PROGRAMS = ["streams", "images", "loops", "blocks", "cases", "replicas", "tables"]
+PROGRAMS = ["streams", "images", "loops", "blocks", "cases", "replicas", "tables", "marks", "caches"]
 # These may keep the general design.
 IRREGULAR = {
     "returns_in_loop",
@@ -34,6 +34,8 @@ SIMULATED = {
     "cases": ["frame", "two_rows_back"],
     "replicas": ["bins_on_both_sides", "counts_what_it_looks_up"],
     "tables": ["weighs", "takes_a_column", "updates_either"],
+    "marks": ["keeps_large", "trims_halo", "advances_frontier"],
+    "caches": ["repeats", "evicts"],
 }
 STALLING = {"CUDAC2C_RANDOM_STALLS": "7"}
 
@@ -159,6 +161,32 @@ def test_irregular_forms_come_near_their_limits(cudac2c, tmp_path, name):
     ratios = {k["name"]: k["estimated_cycles"] / k["limit"]["cycles"] for k in report["kernels"]}
     assert ratios.keys() == launches.keys()
     assert max(ratios.values()) < 3, ratios
+
+
+def test_only_loads_with_near_neighbours_get_a_cache(cudac2c, tmp_path):
+    succeeds(cudac2c(EDGES / "caches.cu", "-o", "k.c"))
+    tops = re.findall(r"(?ms)^int (\w+)\([^;{]*{(.*?)^}", (tmp_path / "k.c").read_text())
+    cached = {(top, port) for top, body in tops for port in re.findall(r"cache port=(\w+)", body)}
+    assert cached == {
+        ("copies_segments", "in"),
+        ("repeats", "pattern"),
+        ("evicts", "in"),
+        ("fetches", "texture_texture_data"),
+    }
+
+
+BURSTING = {"marks": "keeps_large(Ints(N), Ints(N), 0, N)", "caches": "repeats(Data<short>(N), Ints(N), N, N)"}
+
+
+@pytest.mark.parametrize("name", BURSTING)
+def test_guarded_stores_and_cached_loads_move_in_bursts(cudac2c, tmp_path, name):
+    kernel, arguments = BURSTING[name].split("(", 1)
+    text = with_only((EDGES / f"{name}.cu").read_text(), [kernel]).replace("main()", "unused()")
+    launch = f"const int N = 9001; {kernel}<<<blocks(N, 64), 64>>>({arguments};"
+    (tmp_path / "k.cu").write_text(f"{text}int main() {{ {launch} }}")
+    result = cudac2c("verify", "k.cu", "--target", "rtl", "-O0", "-I", EDGES)
+    assert_passed_as_designed(result)
+    assert int(re.search(r"\((\d+)%\) in bursts", result.stdout)[1]) >= 99
 
 
 # Another stream may be writing what these leave alone: the other half of `place`, and most counts.

@@ -17,7 +17,7 @@ static Expr *test_apart(const Builder *b, Var *one, Var *other, void *context) {
 
 void promote_sums(Module *module, Kernel *kernel, const PassOptions *options,
                   const ValueAnalysis *values, StmtList *body) {
-    PromotionPolicy policy = {options, .innermost_loops_only = true, .includes_fields = true,
+    PromotionPolicy policy = {options, .innermost_loops_only = true,
                               .test_apart = options->whole_program ? test_apart : NULL,
                               .context = kernel->cpu};
     promote_scalars(module, body, values, &policy);

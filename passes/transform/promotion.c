@@ -37,15 +37,19 @@ static void note_conflict(const Conflict *conflict, void *context) {
     c->is_only_store &= !conflict->is_store;
 }
 
+static bool is_element_or_member(const Expr *lvalue) {
+    while (lvalue->kind == EXPR_MEMBER && !lvalue->member.field->bit_width &&
+           !lvalue->member.base->type->is_union)
+        lvalue = lvalue->member.base;
+    return lvalue->kind == EXPR_INDEX;
+}
+
 /* Whether the statement adds to, or otherwise updates, the same element on every trip. */
 static bool is_update(const Builder *b, const PromotionPolicy *policy, const DependenceScope *scope,
                       const Stmt *stmt) {
     const Flow *flow = scope->definitions->flow;
     Expr *element = stmt->kind == STMT_ASSIGN ? stmt->assign.target : NULL;
-    bool is_field = element && element->kind == EXPR_MEMBER && policy->includes_fields &&
-                    !element->member.field->bit_width;
-    const Var *root =
-        is_field || (element && element->kind == EXPR_INDEX) ? memory_root(flow, element) : NULL;
+    const Var *root = element && is_element_or_member(element) ? memory_root(flow, element) : NULL;
     if (!root || !type_is_arithmetic(element->type) ||
         !(is_global_memory(root) ||
           (policy->includes_shared_memory && root->storage == STORAGE_SHARED)) ||
@@ -59,7 +63,14 @@ static bool is_update(const Builder *b, const PromotionPolicy *policy, const Dep
              uses_of(&flow->usages, var) & USE_LEND))
             return false;
     }
-    return !(expr_effects(address) & ~EFFECT_PER_THREAD);
+    return !(expr_effects(address) & ~EFFECT_PER_THREAD) &&
+           (!policy->admits || policy->admits(scope->definitions, element));
+}
+
+static bool is_part_of(const Expr *part, const Expr *whole) {
+    while (part->kind == EXPR_MEMBER && !expr_equal(part, whole))
+        part = part->member.base;
+    return expr_equal(part, whole);
 }
 
 static bool is_suitable(const PromotionPolicy *policy, Stmt *loop) {
@@ -93,7 +104,7 @@ static Plan *plan_loop(const Builder *b, const PromotionPolicy *policy, Dependen
             visit_conflicts(scope, inner, element, note_conflict, &c);
         /* The register would take the element's place in its address too. */
         FOR_ALL_EXPRS(expr, loop)
-            if (expr->kind == EXPR_ADDRESS && expr_equal(expr->unary.operand, element)) {
+            if (expr->kind == EXPR_ADDRESS && is_part_of(element, expr->unary.operand)) {
                 c.is_alone = bool_expr(b, false);
                 c.is_only_store = false;
             }

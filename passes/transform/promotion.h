@@ -13,12 +13,13 @@ typedef struct {
     const PassOptions *options;
     bool innermost_loops_only;
     bool includes_shared_memory;
-    bool includes_fields; /* such as c[i].x */
     /* The load is `runs ? c[i] : 0`, so that a counted loop stays where it is, under no new `if`.
      */
     bool keeps_loops_unguarded;
     /* Gives a flag that is true if the two are in different allocations. NULL if there is none. */
     Expr *(*test_apart)(const Builder *b, Var *one, Var *other, void *context);
+    /* Chooses among the elements. NULL takes them all. */
+    bool (*admits)(Definitions *definitions, Expr *element);
     /* Is told of each element that may still be stored on every trip. May be NULL. */
     void (*note_miss)(const Expr *element, void *context);
     void *context;

@@ -183,6 +183,16 @@ static void read_stream(Hardware *h, Location at, HlsPragma *pragma, Object *obj
     object->depth = most(take_number(h, at, pragma, "depth", 2, MAX_DEPTH), 2);
 }
 
+/* Lines come in whole words, so the arguments need not be aligned to those. */
+static void widen_cached_bus(Hardware *h, Bus *bus) {
+    bus->bundle.data_bits =
+        most(bus->bundle.data_bits, 8 * least(bus->widen_bytes, bus->bundle.cache_line_bytes));
+    bus->widen_bytes = 0;
+    FOR_ITEMS(Argument, argument, h->design->arguments)
+        if (argument->bundle >= 0 && h->buses.at[argument->bundle] == bus)
+            argument->alignment = most(argument->type->element->alignment, 1);
+}
+
 static void read_cache(Frame *frame, Location at, HlsPragma *pragma, Object *object) {
     Hardware *h = frame->circuit->hardware;
     uint64_t lines = take_number(h, at, pragma, "lines", 1, 1 << 12);
@@ -199,6 +209,7 @@ static void read_cache(Frame *frame, Location at, HlsPragma *pragma, Object *obj
     } else {
         object->bus->bundle.cache_lines = lines;
         object->bus->bundle.cache_line_bytes = bytes;
+        widen_cached_bus(h, object->bus);
     }
 }
 

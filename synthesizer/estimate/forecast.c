@@ -91,7 +91,7 @@ static void gather_request(Gatherer *gatherer, const Plan *plan, ModuleForecast 
         module,
         memory_for(gatherer, requested_object(gatherer->counter->hardware, node)),
         node->resource->kind == RESOURCE_WRITE_REQUEST,
-        .is_burst = !is_value(operand(node, 2), 1),
+        .is_burst = !is_value(operand(node, 2), 1) || node->resource->bus->bundle.cache_lines,
         .cause = node->reason,
         .item_bits = 8U << size->facts.max,
         .bytes = gatherer->counter->tallies[plan->tally_of[node->id]]};

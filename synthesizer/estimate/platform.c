@@ -59,7 +59,7 @@ typedef struct {
     size_t first_done;
     VECTOR(Lookup) lookups;
     size_t first_lookup;
-    double last_lookup, last_hit;
+    double last_lookup, last_fill, last_hit;
 } Master;
 
 struct Platform {
@@ -145,7 +145,8 @@ Ports *open_ports(Platform *platform) {
         master->dones.count = master->first_done = 0;
         master->lookups.count = master->first_lookup = 0;
         master->split = master->finished = master->items = master->beats_sent = 0;
-        master->last_split = master->last_move = master->last_lookup = master->last_hit = 0;
+        master->last_split = master->last_move = master->last_lookup = 0;
+        master->last_fill = master->last_hit = 0;
     }
     return ports;
 }
@@ -320,10 +321,10 @@ static double read_cached(Ports *ports, Master *master, double time) {
     Lookup lookup = master->lookups.at[master->first_lookup++];
     if (master->first_lookup == master->lookups.count)
         master->first_lookup = master->lookups.count = 0;
-    double ready = fmax(lookup.time, master->last_hit) + 1;
     for (unsigned i = 0; lookup.is_miss && i < master->bundle->cache_line_bytes;
          i += master->beat_bytes)
-        ready = read_item(ports, master, ready) + 1;
+        master->last_fill = read_item(ports, master, fmax(lookup.time, master->last_fill) + 1);
+    double ready = fmax(fmax(lookup.time, master->last_hit), master->last_fill) + 1;
     time = fmax(time, ready + CACHE_READ);
     master->last_hit = time - CACHE_READ;
     return time;

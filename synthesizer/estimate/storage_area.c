@@ -88,11 +88,13 @@ static Area ram_area(uint64_t width, uint64_t words, Ports ports) {
 
 static Area cache_area(const Bundle *bundle) {
     unsigned bus = bus_bits(bundle), bytes = bundle->cache_lines * bundle->cache_line_bytes;
-    Area area = {300 + 1.15 * bus, 330 + bus};
+    enum { TURN_BITS = 8 };
+    Area area = {350 + 1.15 * bus, 385 + bus};
+    add_area(&area, fifo_area(2 * TURN_BITS + address_bits(8 * bytes / bus), SHALLOW_FIFO), 1);
     add_area(&area, fifo_area(REQUEST_BITS, bundle->read.queue), 1);
     add_area(&area, fifo_area(1 + address_bits(bytes), SHALLOW_FIFO), 1);
     add_area(&area, fifo_area(bundle->data_bits, 2), 1);
-    add_area(&area, ram_area(65 - address_bits(bytes), bundle->cache_lines, SIMPLE), 1);
+    add_area(&area, ram_area(65 - address_bits(bytes) + TURN_BITS, bundle->cache_lines, SIMPLE), 1);
     add_area(&area, ram_area(bus, ceil_div(8 * bytes, bus), SIMPLE), 1);
     return area;
 }

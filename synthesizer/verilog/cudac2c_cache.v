@@ -1,8 +1,8 @@
 // A direct-mapped cache between a core and a cudac2c_reader. It gives an item a cycle on hits.
 //
 // It does not block on a miss. The tags run ahead of the data: a miss asks for its line and claims
-// the tag at once. The data follows in the same order, so each item finds the line that its tag
-// promised.
+// the tag at once. Lines are filled in the same order, each as soon as the last item that used
+// the old one has gone, so each item finds the line that its tag promised.
 module cudac2c_cache #(
     parameter BUS_BITS = 32,
     parameter ITEM_BITS = 32,
@@ -40,6 +40,8 @@ module cudac2c_cache #(
     localparam integer LAST_LINE = LINES - 1, LAST_BEAT = LINE_BEATS - 1, LAST_WORD = WORDS - 1;
     // The items that can wait behind a miss.
     localparam WAITING = 64;
+    // Items are numbered round a circle that is longer than all those in flight.
+    localparam TURN_BITS = 8;
 
     wire queued_valid, queued_ready;
     wire [63:0] queued_address;
@@ -62,9 +64,11 @@ module cudac2c_cache #(
     reg [2:0] size;
     reg [INDEX_BITS-1:0] flushed;
     reg [64:CACHE_BITS] tags[0:LINES-1], old_tag, held_tag;  // the top bit marks a line in use
+    reg [TURN_BITS-1:0] uses[0:LINES-1], old_use, held_use, compared_use;  // its last item
+    reg [TURN_BITS-1:0] taken, passed, served;  // items so far: swapped, compared and read
 
-    wire waiting_ready;
-    wire advances = waiting_ready && line_ready && !flushing;
+    wire waiting_ready, misses_ready;
+    wire advances = waiting_ready && misses_ready && line_ready && !flushing;
     wire [INDEX_BITS-1:0] index =
         flushing ? flushed : address[LINE_BITS+:INDEX_BITS] & LAST_LINE[INDEX_BITS-1:0];
     assign queued_ready = advances && (!walking || left == 32'd1);
@@ -73,6 +77,8 @@ module cudac2c_cache #(
         if (flushing || (advances && walking)) begin
             old_tag <= tags[index];
             tags[index] <= {!flushing, address[63:CACHE_BITS]};
+            old_use <= uses[index];
+            uses[index] <= taken;
         end
 
     always @(posedge clk) begin
@@ -87,11 +93,17 @@ module cudac2c_cache #(
             {swapped, swapped_address} <= {walking, address};
             {held, held_address, held_tag} <= {swapped, swapped_address, old_tag};
             {compared, compared_address} <= {held, held_address};
+            {held_use, compared_use} <= {old_use, held_use};
+            if (walking) taken <= taken + 1'b1;
+            if (compared) passed <= passed + 1'b1;
             is_miss <= !held_tag[64] || held_tag[63:CACHE_BITS] != held_address[63:CACHE_BITS];
         end
         flushed  <= flushing ? flushed + 1'b1 : {INDEX_BITS{1'b0}};
         flushing <= flush || (flushing && flushed != LAST_LINE[INDEX_BITS-1:0]);
-        if (rst) {walking, swapped, held, compared, flushing} <= 5'd0;
+        if (rst) begin
+            {walking, swapped, held, compared, flushing} <= 5'd0;
+            {taken, passed} <= {2 * TURN_BITS{1'b0}};
+        end
     end
 
     assign line_valid = advances && compared && is_miss;
@@ -102,46 +114,62 @@ module cudac2c_cache #(
     wire next_valid, next_is_miss, reads;
     wire [WORD_BITS-1:0] next_word;
     wire [LANE_BITS-1:0] next_lane;
+    wire [WORD_BITS-1:0] compared_word =
+        compared_address[LANE_BITS+:WORD_BITS] & LAST_WORD[WORD_BITS-1:0];
 
     cudac2c_fifo #(.WIDTH(1 + WORD_BITS + LANE_BITS), .DEPTH(WAITING)) waiting (
         .clk(clk), .rst(rst),
         .in_valid(advances && compared), .in_ready(waiting_ready),
-        .in_data({
-            is_miss,
-            compared_address[LANE_BITS+:WORD_BITS] & LAST_WORD[WORD_BITS-1:0],
-            compared_address[LANE_BITS-1:0]
-        }),
+        .in_data({is_miss, compared_word, compared_address[LANE_BITS-1:0]}),
         .out_valid(next_valid), .out_ready(reads), .out_data({next_is_miss, next_word, next_lane})
     );
 
-    // The data's pipeline: fill the line if the item missed, read its word, register that, unpack.
+    wire miss_valid, ends_fill;
+    wire [WORD_BITS-1:0] miss_word;
+    wire [TURN_BITS-1:0] miss_turn, evicted_turn;
+
+    cudac2c_fifo #(.WIDTH(WORD_BITS + 2 * TURN_BITS), .DEPTH(WAITING)) misses (
+        .clk(clk), .rst(rst),
+        .in_valid(line_valid), .in_ready(misses_ready),
+        .in_data({compared_word, passed, compared_use}),
+        .out_valid(miss_valid), .out_ready(ends_fill),
+        .out_data({miss_word, miss_turn, evicted_turn})
+    );
+
+    // The data's pipeline: wait for the fill if the item missed, read its word, register that, unpack.
     (* no_rw_check *) reg [BUS_BITS-1:0] words[0:WORDS-1];
     reg [BUS_BITS-1:0] fetched, shown;
     reg [LANE_BITS-1:0] fetched_lane, shown_lane;
     reg [WORD_BITS-1:0] beat;
-    reg is_filled, fetched_valid, shown_valid;
+    reg [TURN_BITS-1:0] filled;  // lines whose misses are still waiting
+    reg fetched_valid, shown_valid;
 
     wire unpack_ready;
     wire is_last_beat = beat == LAST_BEAT[WORD_BITS-1:0];
     wire fills = line_data_valid && line_data_ready;
-    assign line_data_ready = next_valid && next_is_miss && !is_filled;
-    assign reads = next_valid && !line_data_ready && unpack_ready;
+    // An old number that has come round again only makes a fill wait for an earlier item.
+    wire [TURN_BITS-1:0] to_evicted = evicted_turn - served, to_miss = miss_turn - served;
+    assign line_data_ready = miss_valid && to_evicted >= to_miss;
+    assign ends_fill = fills && is_last_beat;
+    assign reads = next_valid && (!next_is_miss || |filled) && unpack_ready;
 
     always @(posedge clk) begin
-        if (fills) words[next_word&~LAST_BEAT[WORD_BITS-1:0]|beat] <= line_data;
+        if (fills) words[miss_word&~LAST_BEAT[WORD_BITS-1:0]|beat] <= line_data;
         if (reads) fetched <= words[next_word];
     end
 
     always @(posedge clk) begin
         if (fills) beat <= is_last_beat ? {WORD_BITS{1'b0}} : beat + 1'b1;
-        is_filled <= fills ? is_last_beat : is_filled && !reads;
+        if (ends_fill != (reads && next_is_miss)) filled <= ends_fill ? filled + 1'b1 : filled - 1'b1;
+        if (reads) served <= served + 1'b1;
         if (unpack_ready) begin
             {fetched_valid, fetched_lane} <= {reads, next_lane};
             {shown_valid, shown_lane, shown} <= {fetched_valid, fetched_lane, fetched};
         end
         if (rst) begin
             beat <= {WORD_BITS{1'b0}};
-            {is_filled, fetched_valid, shown_valid} <= 3'd0;
+            {filled, served} <= {2 * TURN_BITS{1'b0}};
+            {fetched_valid, shown_valid} <= 2'd0;
         end
     end
 

@@ -14,7 +14,8 @@ from typing import Any
 from checkers.c_syntax import Node, Source, callee
 
 LOOPS = {"ForStmt", "WhileStmt", "DoStmt"}
-ROW_ENDS = re.compile(r"(ends|borders)(_\d+)?")  # label the loops over what a row's burst leaves
+# These label the loops over what a row's burst leaves, and over stores that fill no box.
+ROW_ENDS = re.compile(r"(ends|borders|marked)(_\d+)?")
 WIDTHS = (
     (re.compile(r"\b(u?int8_t|char|bool|_Bool)\b"), "8"),
     (re.compile(r"\b(u?int16_t|short)\b"), "16"),
@@ -373,7 +374,8 @@ def hold_claims(design: Design, top: Node, transfers: list[Any]) -> None:
             )
         if key not in singles or all(map(design.obstacle, touches)):
             for touch in touches:
-                design.hold(touch)
+                if not touch.port.has_cache:  # its lines are the bursts
+                    design.hold(touch)
 
 
 def check_bursts(source: Source, report: Any) -> None:

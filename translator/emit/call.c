@@ -48,6 +48,14 @@ static const char *use_snippet(Emitter *em, Text *out, const char *snippet) {
     return name;
 }
 
+const char *use_macro(Emitter *em, const char *snippet) {
+    size_t known = em->helpers.count;
+    const char *name = use_snippet(em, &em->support, snippet);
+    if (em->helpers.count > known)
+        PUSH(em->arena, em->macros, name);
+    return name;
+}
+
 /* An HLS tool's `long` may have 32 bits. */
 const char *library_name(const Builtin *builtin) {
     static const char *const WIDER[] = {"llabs", "llrint", "llrintf", "llround", "llroundf"};

@@ -133,6 +133,8 @@ const char *initializer_text(Emitter *em, Expr *value);
 
 /* call.c */
 
+/* Gives the name of the macro that the snippet defines. */
+const char *use_macro(Emitter *em, const char *snippet);
 const char *call_text(Emitter *em, Expr *call);
 /* A call of `name` whose arguments keep their casts. */
 const char *exact_call_text(Emitter *em, const char *name, const Expr *call);

@@ -194,10 +194,19 @@ static Code condition(Emitter *em, Expr *expr) {
     return is_plain && tested->type->kind != TYPE_FLOAT ? numeric(em, tested) : nonzero(em, tested);
 }
 
+static bool is_byte_view_of_bools(const Expr *cast) {
+    const Expr *from = cast->unary.operand;
+    return from->kind == EXPR_VAR && from->type->kind == TYPE_POINTER &&
+           from->type->element->kind == TYPE_BOOL && cast->type->kind == TYPE_POINTER &&
+           cast->type->element->scalar == SCALAR_U8;
+}
+
 static Code cast(Emitter *em, Expr *expr) {
     Expr *from = expr->unary.operand;
     if (expr->type->kind == TYPE_BOOL)
         return nonzero(em, from);
+    if (em->dialect && !em->is_fcuda && is_byte_view_of_bools(expr))
+        return (Code){FORMAT(em, "%s(%s)", use_macro(em, "bool_bytes"), exact(em, from).text), BINDS_POSTFIX};
     Code code = numeric(em, from);
     if (from->type->size != expr->type->size &&
         (from->type->kind == TYPE_POINTER || expr->type->kind == TYPE_POINTER)) {

@@ -11,4 +11,7 @@
  * Needs: inline_calls, and no atomic or warp primitives. */
 KernelPass lower_pointers;
 
+/* Whether the parameter stands for a texture's descriptor or texels. */
+bool is_texture_port(const Var *port);
+
 #endif

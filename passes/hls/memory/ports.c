@@ -203,6 +203,10 @@ static bool bind_copy(const Builder *b, Stmt *stmt, void *binder) {
     return false;
 }
 
+bool is_texture_port(const Var *port) {
+    return port->binding && find_expr(port->binding, is_texture_call);
+}
+
 void allow_unbound_textures(Module *module, Function *kernel) {
     Builder b = {module, NULL, kernel->at};
     FOR_EACH(Var, parameter, kernel->parameters) {

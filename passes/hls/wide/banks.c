@@ -49,7 +49,7 @@ static void add_instance(Sampler *s, const ArrayUse *use, const Bindings *lane) 
         return;
     Instance *instance = &s->all[s->count++];
     *instance =
-        (Instance){.identity = use->is_atomic ? (int64_t)s->count : 0, .is_store = use->is_store};
+        (Instance){.identity = use->is_atomic || use->is_guarded ? (int64_t)s->count : 0, .is_store = use->is_store};
     s->has_atomics |= use->is_atomic;
     for (int sample = 0; sample < SAMPLES; sample++) {
         Bindings bindings = *lane;
@@ -93,7 +93,7 @@ static void add_lanes(Sampler *s, const ArrayUse *use, int axis, Bindings *bindi
         return;
     }
     const Var *var = bindings->vars[axis] = axis_var(s->d, s->phase, axis);
-    bool matters = use->is_atomic;
+    bool matters = use->is_atomic || use->is_guarded;
     for (size_t i = 0; i < use->rank; i++)
         matters |= var && expr_mentions(use->subscripts[i], var);
     for (unsigned lane = 0; lane < (matters ? s->gang->lanes[axis] : 1); lane++) {
@@ -218,7 +218,7 @@ void *new_sample_space(Arena *arena) {
 
 void find_demands(const Design *d, void *space, const Phase *phase, Gang *gang) {
     Sampler s = {d, phase, gang, space};
-    double one_by_one = fmax(phase->turns_taken, fmax(phase->reads, phase->writes));
+    double one_by_one = fmax(fmax(phase->turns_taken, phase->cached_reads), fmax(phase->reads, phase->writes));
     gang->interval = (unsigned)fmax(
         gang->asked, fmax(phase->replica_turns, ceil(one_by_one * lane_count(gang))));
     gang->demands.count = gang->demands.capacity = 0;
@@ -245,7 +245,9 @@ Area array_area(const Design *d, const Demand *demand, unsigned users) {
     double words = tile && !tile->is_resident && !is_moved_in_place(d, tile) ? 2 : 1;
     for (int i = 0; type->kind == TYPE_ARRAY; i++, type = type->element)
         words *= ceil((double)type->length / (i < MAX_BANKED_DIMENSIONS ? demand->banks[i] : 1));
-    double bits = type->kind == TYPE_BOOL ? 1 : 8.0 * (double)type->size;
+    bool is_marked = tile && tile->is_marked;
+    type = is_marked ? held_type(d, tile) : type;
+    double bits = (type->kind == TYPE_BOOL ? 1 : 8.0 * (double)type->size) + is_marked;
     double banks = (double)bank_total(demand) * demand->copies;
     Area area = {banks * (4 + (bits + 8) * users / 3)};
     if (words <= 64)
@@ -253,6 +255,6 @@ Area array_area(const Design *d, const Demand *demand, unsigned users) {
     else
         area.brams =
             banks * ceil(bits / 36) * ceil(words * fmin(bits, 36) * 9 / 8 / BRAM_BITS - 0.05);
-    area.brams = words > 64 ? fmax(area.brams, banks) : 0;
+    area.brams = words > 64 ? fmax(area.brams, banks) + is_marked * banks : 0;
     return area;
 }

@@ -6,6 +6,7 @@
 #include "ir/query.h"
 #include "passes/analysis/dependences.h"
 #include "passes/hls/wide/order.h"
+#include "passes/transform/promotion.h"
 
 typedef struct {
     Design *d;
@@ -134,4 +135,38 @@ void carry_stores_in_registers(Design *d) {
     find_all_definitions(&c.definitions);
     flow_destroy(flow);
     carry_in(&c, &d->function->body);
+}
+
+static bool is_loaded(const Flow *flow, const Var *var) {
+    FOR_EACH(Place, place, flow->places)
+        if (place->stmt->kind == STMT_ASSIGN && defined_var(place->stmt) == var &&
+            find_expr(place->stmt->assign.value, is_off_chip_element))
+            return true;
+    return false;
+}
+
+static bool has_loaded_subscript(Definitions *definitions, Expr *element) {
+    Expr *address = forward_substituted(definitions, element);
+    FOR_EACH(Usage, usage, expr_usages(definitions->flow->arena, address).all)
+        if (is_loaded(definitions->flow, usage->var))
+            return true;
+    return false;
+}
+
+static Expr *take_as_apart(const Builder *b, Var *one, Var *other, void *design) {
+    assume_apart(design, one, other);
+    return bool_expr(b, true);
+}
+
+void promote_gathered_sums(Design *d) {
+    StmtList *body = &d->function->body;
+    if (d->kernel->threads_communicate || !list_contains_kind(*body, STMT_LOOP))
+        return;
+    Flow *flow = flow_analyze(body);
+    const ValueAnalysis *values = analyze_values(d->b.module, NULL, flow);
+    flow_destroy(flow);
+    promote_scalars(d->b.module, body, values,
+                    &(PromotionPolicy){d->options, .keeps_loops_unguarded = true,
+                                       .test_apart = take_as_apart,
+                                       .admits = has_loaded_subscript, .context = d});
 }

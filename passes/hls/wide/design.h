@@ -155,6 +155,9 @@ typedef enum {
     TILE_UPDATED, /* atomics work on it, between a fetch and a write that nothing overlaps */
 } TileKind;
 
+/* The members of a marked tile's cell. */
+enum { CELL_VALUE, CELL_MARK };
+
 struct Tile {
     TileKind kind;
     Var *memory;
@@ -174,6 +177,7 @@ struct Tile {
     /* UPDATED, under guards on data. Another stream may be writing what the kernel leaves alone. */
     bool writes_changes;
     Var *as_fetched;    /* tells those */
+    bool is_marked; /* OUT: any of its cells may be left alone, so each has a mark; see marks.h */
     Expr *first, *last; /* IN: the least and the greatest subscript of the launch */
 };
 
@@ -183,6 +187,7 @@ typedef struct {
     Accesses accesses;
     unsigned width;  /* of a word, in elements */
     bool is_guessed; /* its tiles hold elements that guards on data may never read */
+    bool is_cached;  /* it has only single loads, of elements that lie close together */
 } Port;
 
 typedef struct {
@@ -198,6 +203,7 @@ typedef enum {
     WAY_SPLITS_SHUFFLES = 1 << 3,
     WAY_GROUPS_NEIGHBOURS = 1 << 4,
     WAY_DELINEARIZES = 1 << 5,
+    WAY_MARKS_STORES = 1 << 6,
 } Way;
 
 typedef struct {
@@ -258,6 +264,8 @@ Iterator *new_iterator(Design *d, IteratorKind kind, Var *var, Interval range);
 void place_iterator(Design *d, Iterator *iterator, Level *level);
 /* carries.c: a trip takes what the one before it stored from a register. */
 void carry_stores_in_registers(Design *d);
+/* The same file: a loop's sum stays in a register, if its subscript is data and so has no cell. */
+void promote_gathered_sums(Design *d);
 /* scan.c and loops.c: the loops, the levels and the accesses. */
 void scan_body(Design *d);
 /* cells.c: the port's cells; or one for all its accesses, which is stored again. */
@@ -265,6 +273,9 @@ void add_cells(Design *d, const Port *port);
 bool add_rewritten_cell(Design *d, const Port *port);
 /* tiles.c: the tile of each access that can have one, and the pointers that must be apart. */
 void assign_tiles(Design *d);
+/* caches.c: which ports have one, and then their pragmas. */
+void find_cached_ports(Design *d);
+void publish_cache(const Design *d, const Port *port);
 /* strips.c: the length of each iterator's strips. */
 void choose_strips(Design *d);
 /* merge.c: the merged block's code, as thread loops that use the tiles. */

@@ -85,6 +85,8 @@ bool with_exact_hull(Design *d, const Tile *tile, Tile *whole) {
     *whole = *tile;
     if (tile->kind != TILE_OUT)
         return true;
+    if (tile->is_marked && has_int_subscripts(tile))
+        return false;
     whole->accesses = (Accesses){0};
     FOR_EACH(Access, access, tile->accesses) {
         Access *sure = NEW(arena_of(d), Access);
@@ -100,6 +102,13 @@ bool with_exact_hull(Design *d, const Tile *tile, Tile *whole) {
 bool has_int_subscript(const Access *access) {
     const Type *type = before_widening(access->element->index.index)->type;
     return type->size < sizeof(int32_t) || type->scalar == SCALAR_I32;
+}
+
+bool has_int_subscripts(const Tile *tile) {
+    FOR_EACH(Access, access, tile->accesses)
+        if (!has_int_subscript(access))
+            return false;
+    return true;
 }
 
 static bool encloses(const Scope *outer, const Scope *inner) {

@@ -8,7 +8,7 @@
  * A barrier at the head of each loop is all that the serializer needs to do that. */
 #include "ir/basics.h"
 #include "ir/query.h"
-#include "passes/hls/wide/model.h"
+#include "passes/hls/wide/marks.h"
 #include "passes/threads/serialize/serialize.h"
 #include "passes/transform/finish/finish.h"
 
@@ -69,7 +69,7 @@ static uint64_t fold_of(const Design *d, const Tile *tile) {
 static void add_array(Design *d, Tile *tile) {
     tile->fold = fold_of(d, tile);
     static const char *const SUFFIXES[] = {"in", "out", "on_chip"};
-    Type *type = tile->memory->type->element;
+    Type *type = tile->is_marked ? marked_cell_type(d, tile) : held_type(d, tile);
     for (size_t i = 0; i < tile->rank; i++) {
         uint64_t length = full_length(&tile->dimensions[i]);
         if (i == 0)
@@ -83,6 +83,8 @@ static void add_array(Design *d, Tile *tile) {
     }
     const char *name = arena_printf(arena_of(d), "%s_%s", tile->memory->name, SUFFIXES[tile->kind]);
     Var *array = new_var(&d->b, name, type, STORAGE_SHARED);
+    if (tile->is_marked && tile_elements(tile) == 1)
+        array->hardware.banks[0] = (Banking){BANK_COMPLETE};
     array->is_constant = tile->is_table;
     array->is_external = true; /* its stores are not dead */
     PUSH(arena_of(d), tile->copies, array);
@@ -109,7 +111,10 @@ static Expr *tile_element(const Merger *m, const Access *access) {
         if (i == 0 || full_length(dimension) > 1)
             element = index_expr(&d->b, element, plus(d, at, number(d, offset)));
     }
-    return access->is_volatile ? volatile_expr(&d->b, element) : element;
+    if (tile->is_marked)
+        return part_expr(&d->b, element, CELL_VALUE);
+    return access->is_volatile ? volatile_expr(&d->b, element)
+                               : cast_expr(&d->b, tile->memory->type->element, element);
 }
 
 static Expr *replace_element(const Builder *b, Expr *expr, void *context) {
@@ -121,6 +126,9 @@ static Expr *replace_element(const Builder *b, Expr *expr, void *context) {
 static bool note_store(const Builder *b, Stmt *stmt, void *context) {
     const Merger *m = context;
     Expr *flag = defined_var(stmt) ? map_get(&m->flags, defined_var(stmt)) : NULL;
+    const Tile *tile = stmt_target(stmt) ? tile_held_by(m->d, access_root(stmt_target(stmt))) : NULL;
+    if (tile && tile->is_marked)
+        flag = part_expr(b, stmt_target(stmt)->member.base, CELL_MARK);
     if (!flag)
         return false;
     stmts_append(b->list, stmt);

@@ -96,6 +96,11 @@ const Iterator *iterator_along(const Design *d, int axis) {
     return NULL;
 }
 
+Type *held_type(const Design *d, const Tile *tile) {
+    Type *type = tile->memory->type->element;
+    return type->kind == TYPE_BOOL && tile->kind == TILE_IN ? scalar_type(&d->b, SCALAR_U8) : type;
+}
+
 Port *port_of_tile(const Design *d, const Tile *tile) {
     size_t i = 0;
     while (d->ports.at[i]->memory != tile->memory)
@@ -201,6 +206,9 @@ static Traffic traffic_of(const Launch *launch, bool writes, Work *work) {
                 traffic.exposed += beats + wait;
                 continue;
             }
+            /* Its marks are cleared before the threads run, and read before the write. */
+            work->cycles += tile->is_marked ? beats * steps : 0;
+            waits += tile->is_marked ? beats * steps : 0;
             traffic.beats += beats * steps;
             if (is_moved_in_place(d, tile))
                 work->cycles += (beats + wait) * steps;

@@ -26,6 +26,7 @@ typedef struct {
     Expr *subscripts[MAX_BANKED_DIMENSIONS]; /* outermost first, with the phase's locals expanded */
     size_t rank;
     bool is_store, is_atomic;
+    bool is_guarded; /* by data, so the lanes that share an element each need a port */
     const Unrolled *loops;
     Expr *guard; /* with the locals expanded too */
 } ArrayUse;
@@ -61,6 +62,7 @@ typedef struct Phase {
 
     double turns_taken;   /* by each thread, if atomics off chip make them go one at a time */
     double reads, writes; /* single accesses off chip, for each thread */
+    double cached_reads; /* the most of any one port with a cache */
     VECTOR(ArrayUse) uses;
     VECTOR(Replica *) replicas;
     double replica_turns; /* the most accesses that a thread makes to one of them */

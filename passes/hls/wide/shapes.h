@@ -45,6 +45,7 @@ bool has_exact_hull(Design *d, const Tile *tile, const Access *access);
 bool with_exact_hull(Design *d, const Tile *tile, Tile *whole);
 /* Any other may pass 2^31, so its tile needs a hull for each launch to be checked by. */
 bool has_int_subscript(const Access *access);
+bool has_int_subscripts(const Tile *tile);
 /* Those of all the tile's accesses. If there are none, the first is greater than the last. */
 void find_hull(Design *d, const Tile *tile, Expr **first, Expr **last);
 

@@ -6,7 +6,7 @@
  * it in the last. Loops that follow each other each get a pipeline of their own. */
 #include "ir/query.h"
 #include "passes/hls/infer/steps.h"
-#include "passes/hls/wide/phases.h"
+#include "passes/hls/wide/marks.h"
 #include "passes/hls/wide/steps.h"
 #include "passes/hls/wide/transfers.h"
 #include "passes/transform/finish/finish.h"
@@ -135,6 +135,15 @@ static void add_transfers(const Stager *s, const Builder *b, const Var *memory, 
     }
 }
 
+static void add_clears(const Stager *s, const Builder *b) {
+    FOR_EACH(Tile, tile, s->d->tiles) {
+        if (!tile->is_marked || !is_in_pipeline(s, tile->level))
+            continue;
+        Builder due = builder_under(b, is_at_end(s->d, tile->level, tile->is_late));
+        clear_marks(s->d, &due, tile);
+    }
+}
+
 static void declare_copies(const Builder *b, Tile *tile) {
     FOR_EACH(Var, copy, tile->copies) {
         copy->storage = STORAGE_LOCAL;
@@ -212,6 +221,7 @@ static StmtList build_pipeline(Design *d, const Level *head, StmtList code, VarV
     declare_tiles(&s, &s.region, false);
     declare_tiles(&s, &compute, true);
     add_transfers(&s, &compute, NULL, false, true);
+    add_clears(&s, &compute);
     stmts_splice(&work, code);
     add_transfers(&s, &compute, NULL, true, true);
 

@@ -3,6 +3,7 @@
 #include "passes/analysis/costs.h"
 #include "passes/analysis/dependences.h"
 #include "passes/hls/wide/phases.h"
+#include "passes/hls/wide/shapes.h"
 #include "passes/threads/sync/warps.h"
 #include "passes/transform/finish/finish.h"
 #include "passes/transform/inline/expand.h"
@@ -29,6 +30,7 @@ typedef struct {
     double copies;
     Timing control;
     Definitions definitions;
+    Map cached_reads; /* of each port that has a cache */
     unsigned depth; /* of unrolled loops, each of which is one more axis */
     double trips[MAX_DEPTH];
 } Surveyor;
@@ -100,12 +102,25 @@ static Timing time_subscripts(Surveyor *s, Expr *lvalue) {
     return timing;
 }
 
+/* A cache gives an element on each cycle, and asks the memory only for their bytes. */
+static void count_read(Surveyor *s, const Expr *lvalue, double copies) {
+    const Var *root = access_root(lvalue);
+    FOR_EACH(Port, port, s->d->ports) {
+        if (port->memory != root || !port->is_cached)
+            continue;
+        double *own = MAP_ENTRY(&s->cached_reads, root, double);
+        s->phase->cached_reads = fmax(s->phase->cached_reads, *own += copies);
+        copies *= 8.0 * (double)lvalue->type->size / s->d->options->platform.memory_bits;
+    }
+    s->phase->reads += copies;
+}
+
 static Timing time_load(Surveyor *s, Expr *lvalue) {
     Var *root = access_root(lvalue);
     Timing timing = time_subscripts(s, lvalue);
     const Timing *own = map_get(&s->timings, root);
     if (is_off_chip(root)) {
-        s->phase->reads += copies_of(s, timing.axes);
+        count_read(s, lvalue, copies_of(s, timing.axes));
         /* Unlike a load on chip, it waits for its guards. */
         Timing guards = after((Timing){0, s->control.ready, s->control.carried}, HANDSHAKE_CYCLES);
         return after(later_of(timing, guards), s->d->options->platform.memory_latency + 8);
@@ -253,7 +268,7 @@ static void survey_operators(Design *d, Phase *phase) {
                   {arena_of(d)},
                   1,
                   AT_START,
-                  definitions_in(d->b.module, flow, NULL)};
+                  definitions_in(d->b.module, flow, NULL), {arena_of(d)}};
     time_list(&s, flat.body);
 
     flow_destroy(flow);
@@ -286,6 +301,14 @@ static void note_use(Expr *lvalue, void *context) {
     if (!use.array || use.array->type->kind != TYPE_ARRAY || is_off_chip(use.array) ||
         (use.array->is_exchange && f->phase->is_warp))
         return;
+    const Tile *tile = tile_held_by(f->d, use.array);
+    if (tile && tile->is_marked) {
+        /* A mark goes with its value, and a lone cell is registers. */
+        if (lvalue->member.field == lvalue->member.base->type->fields.at[CELL_MARK] ||
+            tile_elements(tile) == 1)
+            return;
+        use.is_guarded = true;
+    }
     Replica *replica = map_get(&f->d->replica_of, use.array);
     if (replica) {
         note_replica(f, replica);

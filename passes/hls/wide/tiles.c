@@ -1,5 +1,6 @@
 /* Decides, for each array, which accesses go through tiles. The rest stay single accesses. */
 #include "ir/query.h"
+#include "passes/hls/wide/marks.h"
 #include "passes/hls/wide/order.h"
 #include "passes/hls/wide/shapes.h"
 
@@ -9,11 +10,13 @@ typedef VECTOR(Tile *) Tiles;
 
 static const char *const IN_ORDER = "it must keep its order with a store to the same array";
 
+static const char *const HAS_GAPS = "the elements that a block stores are not known to leave no gaps";
+
 /* Of a pointer, or of a `__device__` array. */
 static bool has_plain_elements(const Type *pointer) {
     const Type *element = pointer->element;
-    return element && element->size <= MAX_ELEMENT_BYTES && element->kind != TYPE_BOOL &&
-           element->kind != TYPE_ARRAY && !type_is_empty(element);
+    return element && element->size <= MAX_ELEMENT_BYTES && element->kind != TYPE_ARRAY &&
+ !type_is_empty(element) && (element->kind != TYPE_BOOL || pointer->kind == TYPE_POINTER);
 }
 
 static Tile *single_tile(Design *d, Access *access) {
@@ -94,9 +97,7 @@ static bool find_stored_box(Design *d, Tile *tile) {
     tile->stored_in = scope;
     Interval spans[MAX_TILE_DIMENSIONS];
     Expr *is_reached;
-    bool can_be_checked = true;
-    FOR_EACH(Access, access, tile->accesses)
-        can_be_checked &= has_int_subscript(access) || with_exact_hull(d, tile, &(Tile){0});
+    bool can_be_checked = has_int_subscripts(tile) || with_exact_hull(d, tile, &(Tile){0});
     tile->stored_cases =
         is_covered && can_be_checked ? cases_of(d, scope, tile->level) : (Cases){0};
     FOR_EACH(const Scope, one, tile->stored_cases)
@@ -146,8 +147,9 @@ static bool keep_order(const Design *d, const Tile *earlier, const Tile *later) 
     return true;
 }
 
-static const char *tile_stores(Design *d, const Port *port, Tiles *tiles) {
-    add_cells(d, port);
+static const char *tile_stores(Design *d, const Port *port, Tiles *tiles, bool may_mark) {
+    if (!may_mark)
+        add_cells(d, port);
     for (size_t i = 0; i < port->accesses.count; i++) {
         Access *store = port->accesses.at[i];
         if (!store->is_store)
@@ -165,8 +167,8 @@ static const char *tile_stores(Design *d, const Port *port, Tiles *tiles) {
         add_tile(d, tiles, single);
     }
     for (size_t i = 0; i < tiles->count; i++) {
-        if (!find_stored_box(d, tiles->at[i]))
-            return "the elements that a block stores are not known to leave no gaps";
+        if (!find_stored_box(d, tiles->at[i]) && !(may_mark && give_marks(d, tiles->at[i])))
+            return HAS_GAPS;
         if (!assume_rows_apart(d, tiles->at[i]))
             return "the rows that it stores overlap";
         for (size_t j = 0; j < i; j++)
@@ -260,18 +262,30 @@ static bool lacks_tiles(const Port *port, Tiles tiles) {
     return served < port->accesses.count && has_plain_elements(port->memory->type);
 }
 
+static bool tile_with_marks(Design *d, const Port *port, Tiles *tiles) {
+    size_t assumed = d->source.assumptions.count;
+    keep_stores(port, NULL);
+    *tiles = (Tiles){0};
+    if (!tile_stores(d, port, tiles, true) && takes_way(d, WAY_MARKS_STORES))
+        return true;
+    d->source.assumptions.count = assumed;
+    return false;
+}
+
 static Tiles tile_plain_port(Design *d, Port *port) {
     Tiles tiles = {0};
     const Scope **scopes = NEW_ARRAY(arena_of(d), const Scope *, port->accesses.count);
     for (size_t i = 0; i < port->accesses.count; i++)
         scopes[i] = port->accesses.at[i]->scope;
-    const char *obstacle = tile_stores(d, port, &tiles);
+    const char *obstacle = tile_stores(d, port, &tiles, false);
     if (obstacle) {
         keep_stores(port, NULL);
         tiles = (Tiles){0};
-        if (add_rewritten_cell(d, port) && !tile_stores(d, port, &tiles))
+        if (add_rewritten_cell(d, port) && !tile_stores(d, port, &tiles, false))
             obstacle = NULL;
     }
+    if (obstacle == HAS_GAPS && tile_with_marks(d, port, &tiles))
+        obstacle = NULL;
     link_tiles(tiles);
     if (!obstacle && tile_loads(d, port, &tiles)) {
         Tile *table = lacks_tiles(port, tiles) ? table_for(d, port) : NULL;

@@ -7,153 +7,20 @@
 #include "passes/hls/wide/transfers.h"
 
 #include "ir/query.h"
-#include "passes/hls/wide/phases.h"
-
-#include <stdlib.h>
-
-typedef struct {
-    Design *d;
-    const Tile *tile;
-    int64_t width;
-    Expr *origin[MAX_TILE_DIMENSIONS];  /* the coordinate that is moved first */
-    Expr *skipped[MAX_TILE_DIMENSIONS]; /* its place in the tile */
-    Expr *count[MAX_TILE_DIMENSIONS];
-    Expr *start; /* the subscript of that, with no clamped dimension */
-} Transfer;
-
-/* Where a row's loops have got to. */
-typedef struct {
-    Builder b;
-    Expr *start;
-    Expr *at[MAX_TILE_DIMENSIONS];
-} Row;
-
-static Expr *tile_origin(const Design *d, const Dimension *dimension) {
-    Affine origin = constant_form(dimension->low);
-    for (size_t i = 0; i < dimension->terms.count; i++) {
-        Term term = dimension->terms.at[i];
-        Affine first = form_of_value(d, term.iterator->origin);
-        first.constant += term.factor < 0 ? term.iterator->strip - 1 : 0;
-        origin = form_plus(d, &origin, &first, term.factor);
-    }
-    return form_expr(d, &origin);
-}
-
-static Expr *tile_count(const Design *d, const Dimension *dimension) {
-    Affine count = constant_form(dimension->high - dimension->low + 1);
-    for (size_t i = 0; i < dimension->terms.count; i++) {
-        Term term = dimension->terms.at[i];
-        bool is_whole = term.factor < 0 || term.iterator->strip == 1;
-        Affine steps =
-            form_of_value(d, is_whole ? number(d, term.iterator->strip) : term.iterator->taken);
-        steps.constant--;
-        count = form_plus(d, &count, &steps, llabs(term.factor));
-    }
-    return form_expr(d, &count);
-}
-
-static Expr *whole_words(const Transfer *t, Expr *elements) {
-    return operation(t->d, elements, OP_SHR, number(t->d, __builtin_ctzll((uint64_t)t->width)));
-}
-
-static Expr *within_word(const Transfer *t, Expr *subscript) {
-    return operation(t->d, subscript, OP_AND, number(t->d, t->width - 1));
-}
-
-static Expr *pitch(const Transfer *t, size_t i) {
-    return named_invariant(t->d, t->tile->memory->name, "_pitch",
-                           pitch_of(t->d, &t->tile->dimensions[i]));
-}
-
-static void find_start(Transfer *t, const Builder *b) {
-    Design *d = t->d;
-    Expr *start = named_invariant(d, t->tile->memory->name, "_base", form_expr(d, &t->tile->base));
-    for (size_t i = t->tile->rank; i--;)
-        if (i == 0 || !is_clamped(&t->tile->dimensions[i]))
-            start = plus(d, start, times(d, t->origin[i], pitch(t, i)));
-    t->start = in_local(b, "start", start);
-}
-
-/* `aligned` if all rows start alike within a word, and else `worst`. */
-static Expr *if_rows_agree(const Transfer *t, Expr *aligned, Expr *worst) {
-    Expr *bits = number(t->d, 0);
-    for (size_t i = 1; i < t->tile->rank; i++)
-        if (full_length(&t->tile->dimensions[i]) > 1 || is_clamped(&t->tile->dimensions[i]))
-            bits = operation(t->d, bits, OP_OR, pitch(t, i));
-    return select_expr(&t->d->b, operation(t->d, within_word(t, bits), OP_EQ, number(t->d, 0)),
-                       aligned, worst);
-}
-
-static Expr *add_counter(Builder *b, const char *loop_name, const char *name, Expr *end,
-                         uint64_t most, Stmt **loop) {
-    Var *counter = new_var(b, name, end->type, STORAGE_LOCAL);
-    /* The limit is cut to the bits that it needs, so that the tool makes the counter as narrow.
-     * With only one bit, the loop would become a branch, and its nest would not be flattened. */
-    uint64_t mask = ((uint64_t)2 << (63 - __builtin_clzll(most | 2))) - 1;
-    *loop = add_counted_loop(b, loop_name, counter,
-                             binary_expr(b, OP_AND, end, i32_expr(b, (int32_t)mask)), 1);
-    (*loop)->loop.hints.max_trips = most;
-    b->list = &(*loop)->body;
-    return var_expr(b, counter);
-}
-
-/* A perfect nest over the rows, round a pipelined loop of `trips` trips. */
-static Row add_rows(const Transfer *t, const Builder *b, const char *name, Expr *trips,
-                    uint64_t most) {
-    static const char *const LOOPS[] = {NULL, "rows", "planes", "volumes"};
-    static const char *const COUNTERS[] = {NULL, "row", "plane", "volume"};
-    Design *d = t->d;
-    Row row = {*b, t->start};
-    Stmt *loop;
-    for (size_t i = t->tile->rank; --i;) {
-        const Dimension *dimension = &t->tile->dimensions[i];
-        Expr *at = full_length(dimension) == 1
-                       ? number(d, 0)
-                       : add_counter(&row.b, LOOPS[i], COUNTERS[i], t->count[i],
-                                     full_length(dimension), &loop);
-        row.at[i] = plus(d, t->skipped[i], at);
-        if (is_clamped(dimension))
-            at = clamped(d, plus(d, t->origin[i], at), dimension->clamp);
-        row.start = plus(d, row.start, times(d, at, pitch(t, i)));
-    }
-    row.at[0] =
-        add_counter(&row.b, arena_printf(arena_of(d), "%ss", name), name, trips, most, &loop);
-    loop->loop.hints.pipeline = true;
-    row.start = in_local(&row.b, "row_start", row.start);
-    return row;
-}
-
-static Expr *on_chip(const Transfer *t, const Row *row, Var *copy, Expr *column) {
-    Expr *element = var_expr(&row->b, copy);
-    for (size_t i = t->tile->rank; --i;)
-        if (full_length(&t->tile->dimensions[i]) > 1)
-            element = index_expr(&row->b, element, row->at[i]);
-    int64_t fold = (int64_t)t->tile->fold;
-    if (fold) {
-        element = index_expr(
-            &row->b, element,
-            operation(t->d, column, OP_SHR, number(t->d, __builtin_ctzll(t->tile->fold))));
-        column = operation(t->d, column, OP_AND, number(t->d, fold - 1));
-    }
-    return index_expr(&row->b, element, column);
-}
-
-static Expr *off_chip(const Transfer *t, Expr *subscript) {
-    return index_expr(&t->d->b, var_expr(&t->d->b, t->tile->memory), subscript);
-}
+#include "passes/hls/wide/marks.h"
 
 static void store_copies(const Transfer *t, const Row *row, const Builder *b, Expr *column,
                          Expr *value) {
     if (t->tile->copies.count > 1 || t->tile->as_fetched)
         value = add_local(b, "element", value);
     FOR_EACH(Var, copy, t->tile->copies)
-        add_assign(b, on_chip(t, row, copy, column), value);
+        add_assign(b, tile_cell(t, row, copy, column), value);
     if (t->tile->as_fetched)
-        add_assign(b, on_chip(t, row, t->tile->as_fetched, column), value);
+        add_assign(b, tile_cell(t, row, t->tile->as_fetched, column), value);
 }
 
 static Expr *add_word(const Transfer *t, const Builder *b) {
-    Type *type = type_array(&b->module->types, t->tile->memory->type->element, (uint64_t)t->width);
+    Type *type = type_array(&b->module->types, held_type(t->d, t->tile), (uint64_t)t->width);
     return var_expr(b, add_declare(b, new_registers(b, "data", type), NULL)->declare.var);
 }
 
@@ -184,7 +51,7 @@ static void fetch_words(const Transfer *t, const Builder *b) {
     Expr *shift = add_local(&row.b, "shift", minus(d, at, row.start));
     Expr *data = add_word(t, &row.b), *lane, *bank;
     Builder lanes = add_unrolled(&row.b, "lane", 0, width, &lane);
-    add_assign(&lanes, index_expr(b, data, lane), off_chip(t, plus(d, at, lane)));
+    add_assign(&lanes, index_expr(b, data, lane), port_element(t, plus(d, at, lane)));
     Builder banks = add_unrolled(&row.b, "bank", 0, width, &bank);
     Expr *column = in_local(&banks, "column", column_in_bank(t, shift, bank));
     Expr *unsigned_column = cast_expr(b, scalar_type(b, SCALAR_U32), column);
@@ -214,18 +81,15 @@ static void fetch_borders(const Transfer *t, const Builder *b) {
                                             : select_expr(b, is_left, clamp.low, clamp.high);
     Expr *at = plus(d, row.start, minus(d, limit, t->origin[0]));
     store_copies(t, &row, &row.b, column,
-                 off_chip(t, clamped(d, at, (Clamp){t->tile->first, t->tile->last})));
+                 port_element(t, clamped(d, at, (Clamp){t->tile->first, t->tile->last})));
 }
 
 void add_fetch(Design *d, const Builder *b, const Tile *tile) {
     Transfer t = {d, tile, port_of_tile(d, tile)->width};
     Expr *is_used = named_invariant(d, tile->memory->name, "_is_read",
                                     operation(d, tile->first, OP_LE, tile->last));
-    for (const Level *level = tile->level; level->loop && !tile->is_resident; level = level->parent)
-        is_used = operation(d, is_used, OP_LOGICAL_AND,
-                            operation(d, level->loop->iterator->taken, OP_GT, number(d, 0)));
     if (!tile->is_resident)
-        is_used = operation(d, is_used, OP_LOGICAL_AND, is_read_in_step(d, tile));
+        is_used = operation(d, with_trips(d, tile, is_used), OP_LOGICAL_AND, is_read_in_step(d, tile));
     Builder used = builder_under(b, is_used);
     for (size_t i = 0; i < tile->rank; i++) {
         t.origin[i] = tile_origin(d, &tile->dimensions[i]);
@@ -266,16 +130,15 @@ static void write_words(const Transfer *t, const Builder *b, Expr *words) {
     Expr *shift = in_local(&row.b, "shift",
                            plus(d, plus(d, t->skipped[0], head), times(d, row.at[0], width)));
     if (t->width == 1) {
-        add_assign(&row.b, off_chip(t, at), on_chip(t, &row, t->tile->copies.at[0], shift));
+        add_assign(&row.b, port_element(t, at), stored_value(t, &row, shift));
         return;
     }
     Expr *data = add_word(t, &row.b);
     Builder banks = add_unrolled(&row.b, "bank", 0, t->width, &bank);
     add_assign(&banks, index_expr(b, data, bank),
-               on_chip(t, &row, t->tile->copies.at[0],
-                       in_local(&banks, "column", column_in_bank(t, shift, bank))));
+               stored_value(t, &row, in_local(&banks, "column", column_in_bank(t, shift, bank))));
     Builder lanes = add_unrolled(&row.b, "lane", 0, t->width, &lane);
-    add_assign(&lanes, off_chip(t, plus(d, at, lane)),
+    add_assign(&lanes, port_element(t, plus(d, at, lane)),
                index_expr(b, data, within_word(t, plus(d, shift, lane))));
 }
 
@@ -289,23 +152,36 @@ static void write_ends(const Transfer *t, const Builder *b, Expr *words) {
     Expr *is_left = operation(d, row.at[0], OP_LT, elements_before(t, row.start));
     Expr *column = add_local(&row.b, "column",
                              select_expr(b, is_left, row.at[0], plus(d, row.at[0], covered)));
-    add_assign(&row.b, off_chip(t, add_local(&row.b, "at", plus(d, row.start, column))),
-               on_chip(t, &row, t->tile->copies.at[0], plus(d, t->skipped[0], column)));
+    add_assign(&row.b, port_element(t, add_local(&row.b, "at", plus(d, row.start, column))),
+               stored_value(t, &row, plus(d, t->skipped[0], column)));
 }
 
 static void write_changes(const Transfer *t, const Builder *b) {
     Design *d = t->d;
     Row row = add_rows(t, b, "element", t->count[0], full_length(t->tile->dimensions));
     Expr *column = in_local(&row.b, "column", plus(d, t->skipped[0], row.at[0]));
-    Expr *values[2] = {add_local(&row.b, "value", on_chip(t, &row, t->tile->copies.at[0], column)),
-                       on_chip(t, &row, t->tile->as_fetched, column)};
+    Expr *values[2] = {add_local(&row.b, "value", tile_cell(t, &row, t->tile->copies.at[0], column)),
+                       tile_cell(t, &row, t->tile->as_fetched, column)};
     Expr *bits[2];
     for (size_t i = 0; i < 2; i++)
         bits[i] = values[i]->type->kind == TYPE_FLOAT
                       ? bitcast_expr(b, unsigned_like(b, values[i]->type), values[i])
                       : values[i];
     Builder changed = builder_under(&row.b, operation(d, bits[0], OP_NE, bits[1]));
-    add_assign(&changed, off_chip(t, plus(d, row.start, row.at[0])), values[0]);
+    add_assign(&changed, port_element(t, plus(d, row.start, row.at[0])), values[0]);
+}
+
+void write_box(Transfer *t, const Builder *b) {
+    find_start(t, b);
+    if (t->tile->writes_changes) {
+        write_changes(t, b);
+        return;
+    }
+    Expr *words = count_words(t, b);
+    if (!expr_is_int(words, 0))
+        write_words(t, b, words);
+    if (t->width > 1)
+        write_ends(t, b, words);
 }
 
 static void write_case(Design *d, const Builder *b, const Tile *tile, const Scope *scope) {
@@ -313,10 +189,7 @@ static void write_case(Design *d, const Builder *b, const Tile *tile, const Scop
     Interval spans[MAX_TILE_DIMENSIONS];
     Expr *is_reached;
     stored_box(d, tile, scope, spans, &is_reached);
-    for (const Level *level = tile->level; level->loop; level = level->parent)
-        is_reached = operation(d, is_reached, OP_LOGICAL_AND,
-                               operation(d, level->loop->iterator->taken, OP_GT, number(d, 0)));
-    Builder reached = builder_under(b, is_reached);
+    Builder reached = builder_under(b, with_trips(d, tile, is_reached));
     for (size_t i = 0; i < tile->rank; i++) {
         t.origin[i] = low_expr(d, &spans[i]);
         Affine skipped =
@@ -326,19 +199,12 @@ static void write_case(Design *d, const Builder *b, const Tile *tile, const Scop
         t.skipped[i] = in_local(&reached, "skipped", form_expr(d, &skipped));
         t.count[i] = in_local(&reached, i ? "rows" : "columns", form_expr(d, &count));
     }
-    find_start(&t, &reached);
-    if (tile->writes_changes) {
-        write_changes(&t, &reached);
-        return;
-    }
-    Expr *words = count_words(&t, &reached);
-    if (!expr_is_int(words, 0))
-        write_words(&t, &reached, words);
-    if (t.width > 1)
-        write_ends(&t, &reached, words);
+    write_box(&t, &reached);
 }
 
 void add_write(Design *d, const Builder *b, const Tile *tile) {
+    if (tile->is_marked)
+        write_marked(d, b, tile);
     FOR_EACH(const Scope, scope, tile->stored_cases)
         write_case(d, b, tile, scope);
 }

@@ -41,6 +41,7 @@ static void publish_footprint(Design *d, const Port *port) {
     bool are_ints = true;
     FOR_EACH(Access, access, port->accesses) {
         Tile tile;
+        footprint.is_partial |= access->tile && access->tile->is_marked;
         if (!access->tile || !with_exact_hull(d, access->tile, &tile)) {
             footprint.is_partial = true;
             continue;
@@ -67,6 +68,10 @@ static void publish_footprint(Design *d, const Port *port) {
 }
 
 static void publish_port(Design *d, const Port *port) {
+    if (port->is_cached) {
+        publish_cache(d, port);
+        return;
+    }
     publish_footprint(d, port);
     if (port->width > 1)
         port->memory->hardware.port_bits =
@@ -146,7 +151,7 @@ static Design *analyze(Module *module, Kernel *kernel, const PassOptions *option
     *d->function = *kernel->function;
     d->function->body = copy_stmts(&d->b, source.body);
     void (*const steps[])(Design *) = {
-        prepare_body, carry_stores_in_registers, find_replicas, scan_body, assign_tiles, weigh,
+        prepare_body, carry_stores_in_registers, promote_gathered_sums, find_replicas, scan_body, assign_tiles, find_cached_ports, weigh,
         choose_strips};
     for (size_t i = 0; i < COUNT_OF(steps) && !d->obstacle; i++)
         steps[i](d);

@@ -99,7 +99,7 @@ static void visit_offsets(Window *w, const Affine *offsets, const Unrolled *loop
 
 static Expr *visit_element(const Builder *b, Expr *expr, void *context) {
     Window *w = context;
-    if (expr->kind != EXPR_INDEX || expr->type != w->tile->memory->type->element ||
+    if (expr->kind != EXPR_INDEX || expr->type != held_type(w->d, w->tile) ||
         access_root(expr) != w->tile->copies.at[0])
         return expr;
     Affine offsets[MAX_BANKED_DIMENSIONS] = {0};
@@ -212,7 +212,7 @@ static void add_loads(const Window *w, const Builder *b) {
 
 static void add_window(Window *w, const Builder *b, StmtList body, const Unrolled *lanes,
                        const Demand *demand, unsigned interval) {
-    Type *type = w->tile->memory->type->element;
+    Type *type = held_type(w->d, w->tile);
     for (const Type *array = demand->array->type; array != type; array = array->element)
         w->rank++;
     w->body = list_usages(b->module->arena, body);
