@@ -31,6 +31,8 @@ typedef struct {
     unsigned factor;
 } Banking;
 
+enum { CACHE_LATENCY = 12 }; /* the cycles that a port's cache adds to a miss */
+
 /* What the hls target's passes decide about a variable. All zeros leaves it to the tool. */
 typedef struct {
     int port;            /* pointer or array PARAMETER of a top function: its memory port, from 0 */
@@ -40,7 +42,7 @@ typedef struct {
     struct {
         unsigned lines, depth; /* the second in elements */
         unsigned bits;         /* of the port that fills them */
-    } cache; /* for that port's reads; it has none if `lines` is 0 */
+    } cache;                   /* for that port's reads; it has none if `lines` is 0 */
     StringVector port_options; /* the user's own, such as "latency=64" */
     VECTOR(Stmt *) requests;   /* the user's pragmas about it, until they are placed again */
     Banking banks[MAX_BANKED_DIMENSIONS]; /* outermost dimension first */

@@ -14,7 +14,19 @@ from harness import ROOT, assert_passed, assert_synthesizable, succeeds
 from test_hardware_benchmark import FOLDER, SOURCES, as_one_program, statuses
 
 EDGES = ROOT / "tests" / "wide"
-PROGRAMS = ["streams", "images", "loops", "blocks", "cases", "replicas", "tables", "marks", "caches"]
+PROGRAMS = [
+    "streams",
+    "images",
+    "loops",
+    "blocks",
+    "cases",
+    "replicas",
+    "tables",
+    "marks",
+    "caches",
+    "open_blocks",
+    "chains",
+]
 # These may keep the general design.
 IRREGULAR = {
     "returns_in_loop",
@@ -36,6 +48,8 @@ SIMULATED = {
     "tables": ["weighs", "takes_a_column", "updates_either"],
     "marks": ["keeps_large", "trims_halo", "advances_frontier"],
     "caches": ["repeats", "evicts"],
+    "open_blocks": ["descends"],
+    "chains": ["stops_at_a_mismatch"],
 }
 STALLING = {"CUDAC2C_RANDOM_STALLS": "7"}
 
@@ -145,6 +159,7 @@ NEAR_THEIR_LIMITS = {
         "short_table": ("--grid=4700", "--arg=n=300001"),
         "mixes": ("--grid=80", "--arg=n=5000", "--arg=length=64"),
     },
+    "blocks": {"strides_to_a_size": ("--grid=1", "--arg=last=100000")},
     "tables": {
         "transforms_blocks": ("--grid=1600",),
         "filters": ("--grid=1600", "--arg=n=100001"),
@@ -175,7 +190,10 @@ def test_only_loads_with_near_neighbours_get_a_cache(cudac2c, tmp_path):
     }
 
 
-BURSTING = {"marks": "keeps_large(Ints(N), Ints(N), 0, N)", "caches": "repeats(Data<short>(N), Ints(N), N, N)"}
+BURSTING = {
+    "marks": "keeps_large(Ints(N), Ints(N), 0, N)",
+    "caches": "repeats(Data<short>(N), Ints(N), N, N)",
+}
 
 
 @pytest.mark.parametrize("name", BURSTING)
@@ -215,14 +233,17 @@ def test_nothing_is_written_back_that_the_kernel_does_not_touch(cudac2c, tmp_pat
 
 
 @pytest.mark.parametrize(
-    ("kernel", "sizes", "accesses"),
+    ("name", "kernel", "sizes", "accesses"),
     [
-        ("takes_a_column", ["w=640", "h=6400"], 6400),
-        ("finds_first", ["n=6400", "m=50"], 6400 * 50),
-        ("updates_either", ["n=6400", "w=9"], 6400 * 2),
+        ("tables", "takes_a_column", ["w=640", "h=6400"], 6400),
+        ("tables", "finds_first", ["n=6400", "m=50"], 6400 * 50),
+        ("tables", "updates_either", ["n=6400", "w=9"], 6400 * 2),
+        ("chains", "stops_at_a_mismatch", ["n=6400", "trips=16"], 6400 * 16),
+        ("chains", "jumps_twice", ["n=6400"], 6400 * 3),
+        ("chains", "tests_in_turn", ["n=6400"], 6400 * 4),
     ],
 )
-def test_single_accesses_do_not_wait_for_each_other(cudac2c, kernel, sizes, accesses):
+def test_single_accesses_do_not_wait_for_each_other(cudac2c, name, kernel, sizes, accesses):
     launch = ["--kernel", kernel, "--grid=100", *(f"--arg={size}" for size in sizes)]
-    report = json.loads(succeeds(cudac2c("report", EDGES / "tables.cu", "--json", *launch)).stdout)
+    report = json.loads(succeeds(cudac2c("report", EDGES / f"{name}.cu", "--json", *launch)).stdout)
     assert report["kernels"][0]["estimated_cycles"] < 2 * accesses

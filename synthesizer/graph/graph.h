@@ -88,6 +88,8 @@ Node *with_constant(Circuit *c, NodeKind kind, Node *a, uint64_t b);
 Node *not_node(Circuit *c, Node *node);
 Node *both(Circuit *c, Node *a, Node *b);
 Node *either(Circuit *c, Node *a, Node *b);
+/* The same, of two paths' predicates. The arms of a branch cancel, in whatever order they meet. */
+Node *rejoined(Circuit *c, Node *p, Node *q);
 Node *select_node(Circuit *c, Node *condition, Node *then, Node *otherwise);
 /* A condition that holds where `p` does, and not where `q` does. They exclude each other. */
 Node *distinguishing(Node *p, Node *q);

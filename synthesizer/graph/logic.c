@@ -246,6 +246,37 @@ Node *either(Circuit *c, Node *a, Node *b) {
     return binary(c, NODE_OR, a, b);
 }
 
+enum { MAX_TERMS = 16 };
+
+static void add_terms(Node *sum, Node **terms, size_t *count, size_t room) {
+    if (sum->kind == NODE_OR && *count + 2 <= room) {
+        add_terms(operand(sum, 0), terms, count, room - 1);
+        add_terms(operand(sum, 1), terms, count, room);
+    } else {
+        terms[(*count)++] = sum;
+    }
+}
+
+Node *rejoined(Circuit *c, Node *p, Node *q) {
+    Node *terms[MAX_TERMS], *whole = either(c, p, q), *own;
+    size_t count = 0;
+    add_terms(whole, terms, &count, MAX_TERMS);
+    for (size_t i = 0; i < count; i++) {
+        for (size_t j = 0; j < i; j++) {
+            Node *parent = are_opposite(terms[i], terms[j])
+                               ? constant(c, 1, 1)
+                               : common_factor(terms[i], terms[j], &own);
+            if (!parent)
+                continue;
+            Node *rest = constant(c, 1, 0);
+            for (size_t k = 0; k < count; k++)
+                rest = k == i || k == j ? rest : either(c, rest, terms[k]);
+            return rejoined(c, rest, parent);
+        }
+    }
+    return whole;
+}
+
 Node *distinguishing(Node *p, Node *q) {
     Node *own;
     return common_factor(p, q, &own) ? own : p;

@@ -117,7 +117,7 @@ static Path select_between(Lowering *l, Path a, Path b) {
             value->name = one->name ? one->name : other->name;
         store_value(l, &a, slots.at[i], value);
     }
-    a.predicate = either(l->c, a.predicate, b.predicate);
+    a.predicate = rejoined(l->c, a.predicate, b.predicate);
     return a;
 }
 

@@ -287,7 +287,7 @@ class Design:
         return Trips(loop, self.constants) if loop and is_round else None
 
     def is_presented(self, touch: Touch) -> bool:
-        if touch.is_copy or self.role_of(touch.context.task) != "TRANSFER":
+        if touch.is_copy or touch.is_row_end or self.role_of(touch.context.task) != "TRANSFER":
             return touch.is_copy
         trips = self.trips_of(touch)
         is_word = bool(touch.port.word_bits and touch.context.unrolled)

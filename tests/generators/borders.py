@@ -43,7 +43,8 @@ class BorderKernels(Generator):
     def load(self) -> str:
         pixel = f"{self.coordinate('y', 'h')} * w + {self.coordinate('x', 'w')}"
         return self.text(
-            f"«a[{pixel}]¦a[{pixel}]¦a[i]¦b[i]¦rgb[({pixel}) * 3 + «0¦2»]¦table[a[i]]¦out[i]»"
+            f"«a[{pixel}]¦a[{pixel}]¦a[i]¦b[i]¦rgb[({pixel}) * 3 + «0¦2»]¦table[a[i]]¦out[i]¦"
+            "table[table[a[i]] & 255]¦b[(i + p) % n]»"
         )
 
     def range(self) -> str:
@@ -52,7 +53,8 @@ class BorderKernels(Generator):
     def guard(self) -> str:
         return self.text(
             "«$range¦$range || $range¦$range && $range¦!($range && $range)¦"
-            "($range || $range) && $range¦a[i] > 99¦out[i] & 1¦b[i] < 150 && $range»"
+            "($range || $range) && $range¦a[i] > 99¦out[i] & 1¦b[i] < 150 && $range¦"
+            "table[a[i]] & 1 «&&¦||» table[b[i] & 255] & 2»"
         )
 
     def action(self) -> Node:

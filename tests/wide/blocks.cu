@@ -346,12 +346,35 @@ __global__ void first_lane_skips_a_read(const float *a, const float *b, float *c
         c[i] = sum;
 }
 
+// Their tests widen the counter.
+__global__ void strides_to_a_long(const int *in, int *out, long n) {
+    __shared__ int total;
+    if (threadIdx.x == 0)
+        total = 0;
+    __syncthreads();
+    for (int i = GLOBAL_X; i < n; i += gridDim.x * blockDim.x)
+        atomicAdd(&total, in[i]);
+    __syncthreads();
+    out[GLOBAL_X] = total;
+}
+__global__ void strides_to_a_size(const int *in, int *out, size_t last) {
+    __shared__ int part[64];
+    int sum = 0;
+    for (int i = threadIdx.x; i <= last; i += 64)
+        sum += in[i] * blockIdx.x;
+    part[threadIdx.x] = sum;
+    __syncthreads();
+    out[GLOBAL_X] = part[63 - threadIdx.x];
+}
+
 static void launch_all(int n, int grid) {
     int m = n % 61, h = n % 11, all = 64 * grid;
     const dim3 square(8, 4);
     dim3 plane(blocks(m, 8), blocks(h, 4));
     tree<<<grid, 64>>>(Ints(n), Ints(grid), n);
     uneven_tree<<<grid, 24, 24 * sizeof(int)>>>(Ints(n), Ints(grid), n);
+    strides_to_a_long<<<grid, 64>>>(Ints(n), Ints(all), n - 2);
+    strides_to_a_size<<<grid, 64>>>(Ints(n + 1), Ints(all), n);
     scans_in_place<<<grid, 64>>>(Data<short>(n), n);
     shares_a_scalar<<<grid, 64>>>(Ints(n), Ints(n), n);
     counts<<<grid, 64>>>(Ints(n), Ints(n), n);

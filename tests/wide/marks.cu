@@ -33,7 +33,8 @@ __global__ void trims_halo(const int *in, int *out, int halo, int w, int h) {
         threadIdx.y < 8 - halo)
         is_own = is_inside;
     if (is_own)
-        out[y * w + x] = tile[threadIdx.y - halo][threadIdx.x] - tile[threadIdx.y][threadIdx.x + halo];
+        out[y * w + x] =
+            tile[threadIdx.y - halo][threadIdx.x] - tile[threadIdx.y][threadIdx.x + halo];
 }
 __global__ void stores_either_of_a_pair(const int *in, int *out, int n) {
     int i = GLOBAL_X;
@@ -86,7 +87,8 @@ static void launch_all(int w, int h, int least) {
     paints<<<grid, block>>>(Bytes(n), Bytes(n), least, w, h);
     paints_a_disc<<<grid, block>>>(Data<short>(n), w, h);
     fills_by_rows_of_blocks<<<dim3(3, blocks(n, 3 * 64)), 64>>>(Ints(n), n);
-    trims_halo<<<dim3(blocks(w, 16 - 2 * halo), blocks(h, 8 - 2 * halo)), block>>>(Ints(n), Ints(n), halo, w, h);
+    trims_halo<<<dim3(blocks(w, 16 - 2 * halo), blocks(h, 8 - 2 * halo)), block>>>(Ints(n), Ints(n),
+                                                                                   halo, w, h);
     stores_either_of_a_pair<<<blocks(n, 64), 64>>>(Ints(n), Ints(2 * n), n);
     notes_records<<<blocks(w, 64), 64>>>(Ints(n), Ints(n), Ints(w), w, h);
     moves_some<<<blocks(n, 64), 64>>>(Data<int2, int>(n), Data<int2, int>(n), n);

@@ -186,7 +186,8 @@ int with_scratch_folder(Arena *arena, int (*work)(const char *folder, void *data
         end_orphans();
     nftw(folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
     sigprocmask(SIG_SETMASK, &before, NULL);
-    if (WIFSIGNALED(status) && sigismember(&signals, WTERMSIG(status)))
+    if (WIFSIGNALED(status) &&
+        (sigismember(&signals, WTERMSIG(status)) || WTERMSIG(status) == SIGPIPE))
         raise(WTERMSIG(status));
     else if (WIFSIGNALED(status))
         fail(STATUS_REFUSED, "internal error: %s", strsignal(WTERMSIG(status)));

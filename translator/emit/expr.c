@@ -206,7 +206,8 @@ static Code cast(Emitter *em, Expr *expr) {
     if (expr->type->kind == TYPE_BOOL)
         return nonzero(em, from);
     if (em->dialect && !em->is_fcuda && is_byte_view_of_bools(expr))
-        return (Code){FORMAT(em, "%s(%s)", use_macro(em, "bool_bytes"), exact(em, from).text), BINDS_POSTFIX};
+        return (Code){FORMAT(em, "%s(%s)", use_macro(em, "bool_bytes"), exact(em, from).text),
+                      BINDS_POSTFIX};
     Code code = numeric(em, from);
     if (from->type->size != expr->type->size &&
         (from->type->kind == TYPE_POINTER || expr->type->kind == TYPE_POINTER)) {

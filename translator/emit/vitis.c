@@ -30,7 +30,7 @@ static bool bundle_has_option(Arena *arena, const HardwareHints *port, PortVecto
 /* Enough requests are in flight to hide DRAM's latency. A port buffers all their beats, so a wide
  * one, whose requests are bursts anyway, has half as many. The default bursts of 16 beats stay. */
 static const char *platform_options(Arena *arena, const HardwareHints *port, PortVector all) {
-    enum { DRAM_LATENCY = 40, CACHE_LATENCY = 12, IN_FLIGHT = 64 };
+    enum { DRAM_LATENCY = 40, IN_FLIGHT = 64 };
     unsigned bits = port->cache.bits;
     for (size_t i = 0; i < all.count; i++)
         if (same_text(bundle_name(arena, all.at[i]), bundle_name(arena, port)) &&
@@ -40,7 +40,7 @@ static const char *platform_options(Arena *arena, const HardwareHints *port, Por
         const char *key;
         unsigned value;
     } options[] = {{"max_widen_bitwidth=", bits},
- {"latency=", DRAM_LATENCY + (port->cache.lines ? CACHE_LATENCY : 0)},
+                   {"latency=", DRAM_LATENCY + (port->cache.lines ? CACHE_LATENCY : 0)},
                    {"num_read_outstanding=", bits > 32 ? IN_FLIGHT / 2 : IN_FLIGHT},
                    {"num_write_outstanding=", IN_FLIGHT}};
     const char *text = "";
@@ -62,9 +62,10 @@ const char *vitis_master_pragma(Arena *arena, const char *name, const HardwareHi
         if (!port->port_depth || !starts_with(port->port_options.at[i], "depth="))
             text = arena_printf(arena, "%s %s", text, port->port_options.at[i]);
     text = arena_printf(arena, "%s%s", text, platform_options(arena, port, all));
-    return port->cache.lines ? arena_printf(arena, "%s\n#pragma HLS cache port=%s lines=%u depth=%u",
-                                            text, name, port->cache.lines, port->cache.depth)
-                             : text;
+    return port->cache.lines
+               ? arena_printf(arena, "%s\n#pragma HLS cache port=%s lines=%u depth=%u", text, name,
+                              port->cache.lines, port->cache.depth)
+               : text;
 }
 
 static void print_interfaces(Text *out, const Function *top, StringVector names,
@@ -80,7 +81,6 @@ static void print_interfaces(Text *out, const Function *top, StringVector names,
         else if (parameter->type->element)
             text_directive(out, "%s",
                            vitis_master_pragma(out->arena, names.at[i], &parameter->hardware, all));
-        
     }
     for (size_t i = 0; i < names.count; i++)
         if (!is_exported(top->parameters.at[i], exports_arrays))

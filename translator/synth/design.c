@@ -65,7 +65,8 @@ static TopPort port_for(Module *module, const Project *project, Var *parameter,
                                                           : 0;
     uint64_t bytes = size > port.offset ? size - port.offset : 0;
     if (parameter->hardware.cache.lines)
-        bytes = round_up(bytes ? bytes : 1, parameter->hardware.cache.depth * parameter->type->element->size);
+        bytes = round_up(bytes ? bytes : 1,
+                         parameter->hardware.cache.depth * parameter->type->element->size);
     if (port_word_bytes(parameter))
         bytes = round_up(bytes ? bytes : 1, port_word_bytes(parameter));
     uint64_t unit = port.type->size ? port.type->size : 1;

@@ -48,8 +48,8 @@ static void add_instance(Sampler *s, const ArrayUse *use, const Bindings *lane) 
         (use->guard && evaluate(use->guard, &numbered, &runs) && !runs))
         return;
     Instance *instance = &s->all[s->count++];
-    *instance =
-        (Instance){.identity = use->is_atomic || use->is_guarded ? (int64_t)s->count : 0, .is_store = use->is_store};
+    *instance = (Instance){.identity = use->is_atomic || use->is_guarded ? (int64_t)s->count : 0,
+                           .is_store = use->is_store};
     s->has_atomics |= use->is_atomic;
     for (int sample = 0; sample < SAMPLES; sample++) {
         Bindings bindings = *lane;
@@ -218,7 +218,8 @@ void *new_sample_space(Arena *arena) {
 
 void find_demands(const Design *d, void *space, const Phase *phase, Gang *gang) {
     Sampler s = {d, phase, gang, space};
-    double one_by_one = fmax(fmax(phase->turns_taken, phase->cached_reads), fmax(phase->reads, phase->writes));
+    double one_by_one =
+        fmax(fmax(phase->turns_taken, phase->cached_reads), fmax(phase->reads, phase->writes));
     gang->interval = (unsigned)fmax(
         gang->asked, fmax(phase->replica_turns, ceil(one_by_one * lane_count(gang))));
     gang->demands.count = gang->demands.capacity = 0;

@@ -19,7 +19,8 @@ enum { LINE_BYTES = 64, LEAST_BEATS = 2, LINES = 32, TEXTURE_LINES = 128, MAX_EL
 enum { NEAR = 4, FAR = 1 << 8 };
 
 static unsigned scaled(unsigned spacing, int64_t factor) {
-    for (uint64_t reach = 1; reach < (uint64_t)llabs(factor) && spacing && spacing < FAR; reach *= 2)
+    for (uint64_t reach = 1; reach < (uint64_t)llabs(factor) && spacing && spacing < FAR;
+         reach *= 2)
         spacing *= 2;
     return spacing < FAR ? spacing : FAR;
 }
@@ -31,7 +32,8 @@ static unsigned spacing_of_operation(const Variance *v, Expr *expr) {
     unsigned first = spacing_of(v, left), second = spacing_of(v, right);
     BinaryOp op = expr->binary.op;
     if (op == OP_MUL && (left->kind == EXPR_INT || right->kind == EXPR_INT))
-        return scaled(first | second, (int32_t)(left->kind == EXPR_INT ? left : right)->integer.value);
+        return scaled(first | second,
+                      (int32_t)(left->kind == EXPR_INT ? left : right)->integer.value);
     if (op == OP_SHL && right->kind == EXPR_INT)
         return scaled(first, 1 << (right->integer.value & 15));
     /* A quotient seldom changes. */
@@ -102,7 +104,8 @@ void find_cached_ports(Design *d) {
             continue;
         if (!flow) {
             flow = flow_analyze(&d->kernel->function->body);
-            spacings = classify_variance_by(d->b.module, d->kernel, flow, spacing_of_statement, NULL);
+            spacings =
+                classify_variance_by(d->b.module, d->kernel, flow, spacing_of_statement, NULL);
         }
         port->is_cached = has_locality(d, spacings, port->memory);
     }

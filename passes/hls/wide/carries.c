@@ -167,6 +167,6 @@ void promote_gathered_sums(Design *d) {
     flow_destroy(flow);
     promote_scalars(d->b.module, body, values,
                     &(PromotionPolicy){d->options, .keeps_loops_unguarded = true,
-                                       .test_apart = take_as_apart,
-                                       .admits = has_loaded_subscript, .context = d});
+                                       .test_apart = take_as_apart, .admits = has_loaded_subscript,
+                                       .context = d});
 }

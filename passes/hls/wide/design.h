@@ -176,8 +176,8 @@ struct Tile {
     VarVector copies;       /* on chip; a gang that needs more ports gets more than one */
     /* UPDATED, under guards on data. Another stream may be writing what the kernel leaves alone. */
     bool writes_changes;
-    Var *as_fetched;    /* tells those */
-    bool is_marked; /* OUT: any of its cells may be left alone, so each has a mark; see marks.h */
+    Var *as_fetched; /* tells those */
+    bool is_marked;  /* OUT: any of its cells may be left alone, so each has a mark; see marks.h */
     Expr *first, *last; /* IN: the least and the greatest subscript of the launch */
 };
 
@@ -222,6 +222,7 @@ typedef struct {
     Variant variant;
     unsigned open_ways;    /* that would make a difference */
     uint32_t extent[AXES]; /* of one of the kernel's own blocks, with its warps along y */
+    Expr *open_width;      /* blockDim.x, if that may be less than the extent; else NULL */
 
     Iterators iterators;
     Map iterator_of; /* by its Var */
@@ -244,6 +245,8 @@ typedef struct {
     VECTOR(Magnitude) magnitudes;
     VECTOR(Remark) remarks;
 } Design;
+
+#define UNKNOWN_BLOCK "its threads cooperate, and the shape of its block is not known"
 
 static inline Arena *arena_of(const Design *d) {
     return d->b.module->arena;
@@ -280,6 +283,8 @@ void publish_cache(const Design *d, const Port *port);
 void choose_strips(Design *d);
 /* merge.c: the merged block's code, as thread loops that use the tiles. */
 void merge_blocks(Design *d);
+/* chains.c, within that: barriers between single loads of a port, where one needs the other. */
+void split_load_chains(Design *d);
 /* flags.c: slots of bool become bytes. That cannot be done for a record's member, or if `all` the
  * code takes its address; `some` code that uses such a one must run only in threads that exist. */
 void keep_flags_in_bytes(Design *d);

@@ -45,6 +45,10 @@ static void count_gangs(Ganger *g, const Builder *b, int axis) {
     *own = (GangAxis){number(d, first), number(d, first), number(d, end)};
     if (axis == TRIPS && along) {
         own->end = gangs_for(d, along->taken, lanes);
+    } else if (along && along->kind == ITERATOR_THREAD && along->taken->kind != EXPR_INT) {
+        least = least < wanted ? least : wanted;
+        own->end = clamped(d, gangs_for(d, along->taken, lanes),
+                           (Clamp){number(d, first + least), own->end});
     } else if (along && along->level && !(along->count && along->count % along->strip == 0) &&
                (wanted + g->distance - 1) / g->distance < least) {
         least = (wanted + g->distance - 1) / g->distance;

@@ -135,14 +135,15 @@ static Area design_area(const Chooser *c) {
     const Design *d = c->d;
     Area area = {2000, 8};
     for (size_t i = 0; i < d->ports.count; i++)
-        area.luts += (d->ports.at[i]->is_cached ? 1600 : 500) + 4.0 * 8 * d->ports.at[i]->width *
-                               (double)type_innermost(d->ports.at[i]->memory->type->element)->size;
+        area.luts += (d->ports.at[i]->is_cached ? 1600 : 500) +
+                     4.0 * 8 * d->ports.at[i]->width *
+                         (double)type_innermost(d->ports.at[i]->memory->type->element)->size;
     for (size_t i = 0; i < d->tiles.count; i++) {
         double width = port_of_tile(d, d->tiles.at[i])->width;
         double bits = 8.0 * (double)d->tiles.at[i]->memory->type->element->size;
-        add_area(&area,
-                 (Area){600 + width * (bits * width / 3 + 20), d->tiles.at[i]->rank > 1 ? 5 : 0},
-                 d->tiles.at[i]->is_marked ? 2 : fmax(1, (double)d->tiles.at[i]->stored_cases.count));
+        add_area(
+            &area, (Area){600 + width * (bits * width / 3 + 20), d->tiles.at[i]->rank > 1 ? 5 : 0},
+            d->tiles.at[i]->is_marked ? 2 : fmax(1, (double)d->tiles.at[i]->stored_cases.count));
     }
     for (size_t i = 0; i < c->d->phases.count; i++) {
         const Gang *gang = &c->d->phases.at[i]->gang;

@@ -143,7 +143,7 @@ static bool is_small(Design *d, Expr *expr, bool is_signed, Linear *form) {
 }
 
 void find_iterator(Design *d, Loop *loop, LoopBounds bounds) {
-    bool is_signed = loop->counter->type->is_signed;
+    bool is_signed = loop->counter->type->is_signed && bounds.limit->type->is_signed;
     Linear start, last, stride;
     if (!is_small(d, bounds.start, is_signed, &start) ||
         !is_small(d, bounds.limit, is_signed, &last) ||

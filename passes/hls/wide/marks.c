@@ -124,8 +124,9 @@ static Marks start_search(const Transfer *t, const Builder *b) {
         if (!found.first[i])
             continue;
         bool is_long = full_length(&t->tile->dimensions[i]) > UINT16_MAX;
-        Type *type = type_array(&b->module->types, scalar_type(b, is_long ? SCALAR_I32 : SCALAR_U16),
-                                found.most_listed);
+        Type *type =
+            type_array(&b->module->types, scalar_type(b, is_long ? SCALAR_I32 : SCALAR_U16),
+                       found.most_listed);
         const char *name = arena_printf(arena, "marked_%ss", i ? AXIS_NAMES[i] : "word");
         found.lists[i] = add_unset_temporary(b, name, type);
     }
@@ -164,17 +165,18 @@ static void write_listed(Transfer *t, const Builder *b, const Marks *found) {
     find_start(t, b);
     Row row = {*b, t->start};
     Stmt *loop;
-    Expr *entry =
-        add_bounded_loop(&row.b, t->width == 1 ? "marked" : "listed", "entry", found->listed, found->most_listed, &loop);
+    Expr *entry = add_bounded_loop(&row.b, t->width == 1 ? "marked" : "listed", "entry",
+                                   found->listed, found->most_listed, &loop);
     Expr *bank = t->width == 1 ? number(d, 0)
                                : add_bounded_loop(&row.b, "marked", "bank", number(d, t->width),
                                                   (uint64_t)t->width, &loop);
     loop->loop.hints.pipeline = true;
     for (size_t i = 0; i < t->tile->rank; i++) {
-        row.at[i] = !found->lists[i]
-                        ? t->skipped[i]
-                        : add_local(&row.b, i ? AXIS_NAMES[i] : "word",
-                                    cast_expr(b, entry->type, index_expr(b, found->lists[i], entry)));
+        row.at[i] =
+            !found->lists[i]
+                ? t->skipped[i]
+                : add_local(&row.b, i ? AXIS_NAMES[i] : "word",
+                            cast_expr(b, entry->type, index_expr(b, found->lists[i], entry)));
         if (i && found->lists[i])
             row.start = plus(d, row.start, times(d, row.at[i], row_pitch(t, i)));
     }

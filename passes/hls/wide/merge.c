@@ -126,7 +126,8 @@ static Expr *replace_element(const Builder *b, Expr *expr, void *context) {
 static bool note_store(const Builder *b, Stmt *stmt, void *context) {
     const Merger *m = context;
     Expr *flag = defined_var(stmt) ? map_get(&m->flags, defined_var(stmt)) : NULL;
-    const Tile *tile = stmt_target(stmt) ? tile_held_by(m->d, access_root(stmt_target(stmt))) : NULL;
+    const Tile *tile =
+        stmt_target(stmt) ? tile_held_by(m->d, access_root(stmt_target(stmt))) : NULL;
     if (tile && tile->is_marked)
         flag = part_expr(b, stmt_target(stmt)->member.base, CELL_MARK);
     if (!flag)
@@ -404,6 +405,7 @@ void merge_blocks(Design *d) {
     batch_shared_variables(&m);
     substitute_stmts(&d->b, *body, &m.values);
     remove_dead_code(d->b.module, body);
+    split_load_chains(d);
     m.usages = list_usages(arena, *body);
     find_movable(&m);
     StmtList work = *body;

@@ -40,7 +40,8 @@ const Iterator *iterator_along(const Design *d, int axis);
 /* The multiplications that the device can start in a cycle. */
 double peak_multiplications(const Design *d);
 
-/* Of the elements that it holds. C cannot load a bool that was never set, so those come as bytes. */
+/* Of the elements that it holds. C cannot load a bool that was never set, so those come as bytes.
+ */
 Type *held_type(const Design *d, const Tile *tile);
 Port *port_of_tile(const Design *d, const Tile *tile);
 /* The most elements that a word of the tile's port can usefully hold. */

@@ -62,7 +62,7 @@ typedef struct Phase {
 
     double turns_taken;   /* by each thread, if atomics off chip make them go one at a time */
     double reads, writes; /* single accesses off chip, for each thread */
-    double cached_reads; /* the most of any one port with a cache */
+    double cached_reads;  /* the most of any one port with a cache */
     VECTOR(ArrayUse) uses;
     VECTOR(Replica *) replicas;
     double replica_turns; /* the most accesses that a thread makes to one of them */

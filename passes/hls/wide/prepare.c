@@ -63,6 +63,25 @@ static bool hides_loop_or_access(const Expr *call, void *context) {
     return false;
 }
 
+/* A row of any length runs as the longest, of which the first blockDim.x threads have work. */
+static bool open_block(Design *d) {
+    const Module *module = d->b.module;
+    Usages usages = reachable_usages(arena_of(d), d->function);
+    for (int axis = 1; axis < AXES; axis++)
+        if (uses_of(&usages, module->thread_index[axis]) ||
+            uses_of(&usages, module->block_size[axis]))
+            return false;
+    /* The merged block has a size of its own, so the value takes another name. */
+    Expr *size = var_expr(&d->b, module->block_size[0]);
+    d->open_width =
+        named_invariant(d, "block", "_width",
+                        operation(d, size, OP_AND, u32_expr(&d->b, 2 * CUDA_MAX_THREADS - 1)));
+    StmtList work = stmts_take_all(&d->function->body);
+    Expr *exists = operation(d, var_expr(&d->b, module->thread_index[0]), OP_LT, d->open_width);
+    add_if(&(Builder){d->b.module, &d->function->body, d->b.at}, exists)->body = work;
+    return true;
+}
+
 static void assume_exact_block(Design *d) {
     const Module *module = d->b.module;
     const Kernel *kernel = d->kernel;
@@ -70,17 +89,23 @@ static void assume_exact_block(Design *d) {
     bool is_known =
         bound->is_exact || d->options->block[0] || kernel->grid_pragma[0] ||
         (kernel->block_is_constant && kernel->launches_are_alike && !kernel->launch_bounds);
-    const uint32_t *extent = bound->extent;
+    const uint32_t *extent = bound->extent, row[AXES] = {bound->extent[0], 1, 1};
     if (!is_known && kernel->block_is_constant && kernel->launches_are_alike)
         extent = kernel->launched.extent;
     else if (!is_known && !d->source.needs_exact_block && kernel->likely_block[0])
         extent = kernel->likely_block;
+    else if (!is_known && !d->source.needs_exact_block && open_block(d))
+        extent = row;
     else if (!is_known && !d->source.needs_exact_block)
-        d->obstacle = "its threads cooperate, and the shape of its block is not known";
+        d->obstacle = UNKNOWN_BLOCK;
     Expr *holds = bool_expr(&d->b, true);
     Map sizes = {arena_of(d)};
     for (int axis = 0; axis < AXES; axis++) {
         d->extent[axis] = extent[axis] ? extent[axis] : 1;
+        if (axis == 0 && d->open_width) {
+            map_put(&sizes, module->block_size[axis], d->open_width);
+            continue;
+        }
         Expr *size = u32_expr(&d->b, d->extent[axis]);
         map_put(&sizes, module->block_size[axis], size);
         if (d->extent[axis] == 1)
@@ -90,8 +115,9 @@ static void assume_exact_block(Design *d) {
                               operation(d, var_expr(&d->b, module->block_size[axis]), OP_EQ, size));
     }
     assume(d, holds,
-           arena_printf(arena_of(d), "the block is %u x %u x %u", d->extent[0], d->extent[1],
-                        d->extent[2]));
+           d->open_width ? "the block is one row"
+                         : arena_printf(arena_of(d), "the block is %u x %u x %u", d->extent[0],
+                                        d->extent[1], d->extent[2]));
     substitute_stmts(&d->b, d->function->body, &sizes);
     for (int axis = 0; axis < AXES && d->source.space.index[axis]; axis++)
         d->source.space.extent[axis] = substitute(&d->b, d->source.space.extent[axis], &sizes);
@@ -114,7 +140,7 @@ static void add_grid_iterators(Design *d) {
     if (d->source.is_flat)
         return;
     uint32_t spacing[AXES] = {d->extent[0], d->extent[1], d->extent[2]};
-    bool has_warps = split_warps(d);
+    bool has_warps = !d->open_width && split_warps(d);
 
     for (int axis = 0; axis < AXES; axis++)
         count_from_zero(d, ITERATOR_THREAD, module->thread_index[axis], number(d, d->extent[axis]))
@@ -171,6 +197,8 @@ static void place_grid_iterators(Design *d) {
         Iterator *iterator = d->iterators.at[i];
         iterator->count = constant_count(d, &iterator->range);
         place_iterator(d, iterator, iterator->kind == ITERATOR_THREAD ? NULL : &d->grid);
+        if (d->open_width && iterator->kind == ITERATOR_THREAD && iterator->axis == 0)
+            iterator->taken = cast_expr(&d->b, iterator->taken->type, d->open_width);
         Linear alone = {0};
         add_term(d, &alone.terms, iterator, 1);
         if (!assume_small(d, &alone))

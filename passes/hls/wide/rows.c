@@ -67,7 +67,7 @@ Expr *if_rows_agree(const Transfer *t, Expr *aligned, Expr *worst) {
 }
 
 Expr *add_bounded_loop(Builder *b, const char *loop_name, const char *name, Expr *end,
-                         uint64_t most, Stmt **loop) {
+                       uint64_t most, Stmt **loop) {
     Var *counter = new_var(b, name, end->type, STORAGE_LOCAL);
     /* The limit is cut to the bits that it needs, so that the tool makes the counter as narrow.
      * With only one bit, the loop would become a branch, and its nest would not be flattened. */
@@ -79,25 +79,28 @@ Expr *add_bounded_loop(Builder *b, const char *loop_name, const char *name, Expr
     return var_expr(b, counter);
 }
 
-Row add_rows(const Transfer *t, const Builder *b, const char *name, Expr *trips,
-                    uint64_t most) {
+Row add_rows(const Transfer *t, const Builder *b, const char *name, Expr *trips, uint64_t most) {
     static const char *const LOOPS[] = {NULL, "rows", "planes", "volumes"};
     static const char *const COUNTERS[] = {NULL, "row", "plane", "volume"};
     Design *d = t->d;
     Row row = {*b, t->start};
-    Stmt *loop;
+    Stmt *loop = NULL;
     for (size_t i = t->tile->rank; --i;) {
         const Dimension *dimension = &t->tile->dimensions[i];
-        Expr *at = full_length(dimension) == 1 || expr_is_int(t->count[i], 1) ? number(d, 0)
+        Expr *at = full_length(dimension) == 1 || expr_is_int(t->count[i], 1)
+                       ? number(d, 0)
                        : add_bounded_loop(&row.b, LOOPS[i], COUNTERS[i], t->count[i],
-                                     full_length(dimension), &loop);
+                                          full_length(dimension), &loop);
         row.at[i] = plus(d, t->skipped[i], at);
         if (is_clamped(dimension))
             at = clamped(d, plus(d, t->origin[i], at), dimension->clamp);
         row.start = plus(d, row.start, times(d, at, row_pitch(t, i)));
     }
-    row.at[0] =
-        add_bounded_loop(&row.b, arena_printf(arena_of(d), "%ss", name), name, trips, most, &loop);
+    /* A loop of one trip would keep the nest from being flattened. */
+    row.at[0] = loop && expr_is_int(trips, 1)
+                    ? number(d, 0)
+                    : add_bounded_loop(&row.b, arena_printf(arena_of(d), "%ss", name), name, trips,
+                                       most, &loop);
     loop->loop.hints.pipeline = true;
     row.start = in_local(&row.b, "row_start", row.start);
     return row;

@@ -163,13 +163,22 @@ static bool find_break(Stmt *stmt, void *found) {
     return stmt->kind != STMT_LOOP && stmt->kind != STMT_SWITCH;
 }
 
+/* As in `int i` against `size_t n`, the test may widen the counter. */
+static bool tests_counter(const Stmt *loop, const Counting *counting) {
+    return counting->is_canonical ||
+           (is_widening(counting->tested) &&
+            expr_is_var(counting->tested->unary.operand, counting->counter) &&
+            loop->loop.step.last && defined_var(loop->loop.step.last) == counting->counter);
+}
+
 static bool is_regular(const Context *c, Stmt *stmt, const Counting *counting) {
     bool breaks = false;
     visit_stmts(stmt->body, (Visitor){find_break, NULL, &breaks});
     const Var *counter = counting->counter;
-    return !breaks && !c->is_opaque && counting->is_canonical && counting->start &&
-           !counting->counts_down && counting->test <= OP_LE && counter->type->size >= 4 &&
-           is_self_contained(arena_of(c->s->d), stmt) && register_of(c->s->flow, counter) &&
+    return !breaks && !c->is_opaque && tests_counter(stmt, counting) && counting->start &&
+           !counting->counts_down && (counting->test == OP_LT || counting->test == OP_LE) &&
+           counter->type->size >= 4 && is_self_contained(arena_of(c->s->d), stmt) &&
+           register_of(c->s->flow, counter) &&
            !is_live_at(place_of(c->s->flow, stmt)->after, counter) &&
            defined_var(stmt->loop.step.last) == counter;
 }

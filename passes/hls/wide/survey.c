@@ -31,7 +31,7 @@ typedef struct {
     Timing control;
     Definitions definitions;
     Map cached_reads; /* of each port that has a cache */
-    unsigned depth; /* of unrolled loops, each of which is one more axis */
+    unsigned depth;   /* of unrolled loops, each of which is one more axis */
     double trips[MAX_DEPTH];
 } Surveyor;
 
@@ -102,8 +102,10 @@ static Timing time_subscripts(Surveyor *s, Expr *lvalue) {
     return timing;
 }
 
-/* A cache gives an element on each cycle, and asks the memory only for their bytes. */
-static void count_read(Surveyor *s, const Expr *lvalue, double copies) {
+/* Gives its latency. A cache gives an element on each cycle, and asks the memory only for their
+ * bytes. */
+static double count_read(Surveyor *s, const Expr *lvalue, double copies) {
+    double latency = s->d->options->platform.memory_latency + 8;
     const Var *root = access_root(lvalue);
     FOR_EACH(Port, port, s->d->ports) {
         if (port->memory != root || !port->is_cached)
@@ -111,8 +113,10 @@ static void count_read(Surveyor *s, const Expr *lvalue, double copies) {
         double *own = MAP_ENTRY(&s->cached_reads, root, double);
         s->phase->cached_reads = fmax(s->phase->cached_reads, *own += copies);
         copies *= 8.0 * (double)lvalue->type->size / s->d->options->platform.memory_bits;
+        latency += CACHE_LATENCY;
     }
     s->phase->reads += copies;
+    return latency;
 }
 
 static Timing time_load(Surveyor *s, Expr *lvalue) {
@@ -120,10 +124,10 @@ static Timing time_load(Surveyor *s, Expr *lvalue) {
     Timing timing = time_subscripts(s, lvalue);
     const Timing *own = map_get(&s->timings, root);
     if (is_off_chip(root)) {
-        count_read(s, lvalue, copies_of(s, timing.axes));
+        double latency = count_read(s, lvalue, copies_of(s, timing.axes));
         /* Unlike a load on chip, it waits for its guards. */
         Timing guards = after((Timing){0, s->control.ready, s->control.carried}, HANDSHAKE_CYCLES);
-        return after(later_of(timing, guards), s->d->options->platform.memory_latency + 8);
+        return after(later_of(timing, guards), latency);
     }
     if (own)
         return later_of(timing, *own);
@@ -268,7 +272,8 @@ static void survey_operators(Design *d, Phase *phase) {
                   {arena_of(d)},
                   1,
                   AT_START,
-                  definitions_in(d->b.module, flow, NULL), {arena_of(d)}};
+                  definitions_in(d->b.module, flow, NULL),
+                  {arena_of(d)}};
     time_list(&s, flat.body);
 
     flow_destroy(flow);

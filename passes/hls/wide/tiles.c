@@ -10,13 +10,14 @@ typedef VECTOR(Tile *) Tiles;
 
 static const char *const IN_ORDER = "it must keep its order with a store to the same array";
 
-static const char *const HAS_GAPS = "the elements that a block stores are not known to leave no gaps";
+static const char *const HAS_GAPS =
+    "the elements that a block stores are not known to leave no gaps";
 
 /* Of a pointer, or of a `__device__` array. */
 static bool has_plain_elements(const Type *pointer) {
     const Type *element = pointer->element;
     return element && element->size <= MAX_ELEMENT_BYTES && element->kind != TYPE_ARRAY &&
- !type_is_empty(element) && (element->kind != TYPE_BOOL || pointer->kind == TYPE_POINTER);
+           !type_is_empty(element) && (element->kind != TYPE_BOOL || pointer->kind == TYPE_POINTER);
 }
 
 static Tile *single_tile(Design *d, Access *access) {

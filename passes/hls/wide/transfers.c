@@ -89,7 +89,8 @@ void add_fetch(Design *d, const Builder *b, const Tile *tile) {
     Expr *is_used = named_invariant(d, tile->memory->name, "_is_read",
                                     operation(d, tile->first, OP_LE, tile->last));
     if (!tile->is_resident)
-        is_used = operation(d, with_trips(d, tile, is_used), OP_LOGICAL_AND, is_read_in_step(d, tile));
+        is_used =
+            operation(d, with_trips(d, tile, is_used), OP_LOGICAL_AND, is_read_in_step(d, tile));
     Builder used = builder_under(b, is_used);
     for (size_t i = 0; i < tile->rank; i++) {
         t.origin[i] = tile_origin(d, &tile->dimensions[i]);
@@ -160,8 +161,9 @@ static void write_changes(const Transfer *t, const Builder *b) {
     Design *d = t->d;
     Row row = add_rows(t, b, "element", t->count[0], full_length(t->tile->dimensions));
     Expr *column = in_local(&row.b, "column", plus(d, t->skipped[0], row.at[0]));
-    Expr *values[2] = {add_local(&row.b, "value", tile_cell(t, &row, t->tile->copies.at[0], column)),
-                       tile_cell(t, &row, t->tile->as_fetched, column)};
+    Expr *values[2] = {
+        add_local(&row.b, "value", tile_cell(t, &row, t->tile->copies.at[0], column)),
+        tile_cell(t, &row, t->tile->as_fetched, column)};
     Expr *bits[2];
     for (size_t i = 0; i < 2; i++)
         bits[i] = values[i]->type->kind == TYPE_FLOAT

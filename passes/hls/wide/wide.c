@@ -110,6 +110,15 @@ static bool reads_back(const Port *port) {
     return false;
 }
 
+/* The general design must keep such accesses in order, and so waits for the memory at each. */
+static bool loads_and_stores_singly(const Design *d) {
+    bool is_single[2] = {false, false};
+    FOR_EACH(Port, port, d->ports)
+        FOR_EACH(Access, access, port->accesses)
+            is_single[access->is_store] |= !access->tile && !access->is_volatile;
+    return is_single[false] && is_single[true];
+}
+
 /* Even with no tile, single accesses are in a pipeline here, with many in flight. But the general
  * design can keep in a register what a thread reads back. */
 static void weigh(Design *d) {
@@ -120,6 +129,9 @@ static void weigh(Design *d) {
     }
     if (!gains && !flows)
         d->obstacle = "none of its accesses can have a tile";
+    /* With no constants for a tree's loop, the general design is otherwise the faster. */
+    if (d->open_width && !loads_and_stores_singly(d))
+        d->obstacle = UNKNOWN_BLOCK;
 }
 
 static const PassOptions *with_area(Arena *arena, const PassOptions *options, unsigned percent) {
@@ -150,9 +162,15 @@ static Design *analyze(Module *module, Kernel *kernel, const PassOptions *option
                   .definitions = {arena}};
     *d->function = *kernel->function;
     d->function->body = copy_stmts(&d->b, source.body);
-    void (*const steps[])(Design *) = {
-        prepare_body, carry_stores_in_registers, promote_gathered_sums, find_replicas, scan_body, assign_tiles, find_cached_ports, weigh,
-        choose_strips};
+    void (*const steps[])(Design *) = {prepare_body,
+                                       carry_stores_in_registers,
+                                       promote_gathered_sums,
+                                       find_replicas,
+                                       scan_body,
+                                       assign_tiles,
+                                       find_cached_ports,
+                                       weigh,
+                                       choose_strips};
     for (size_t i = 0; i < COUNT_OF(steps) && !d->obstacle; i++)
         steps[i](d);
     return d;
