@@ -78,6 +78,7 @@ static void group_along(Design *d, Iterator *iterator, Grouping *g) {
     if (low->kind != EXPR_INT || low->integer.value % g->size)
         is_within = operation(d, operation(d, value, OP_GE, low), OP_LOGICAL_AND, is_within);
     add_if(&(Builder){b->module, &loop->body, b->at}, is_within)->body = work;
+    iterator->spacing *= (double)g->size;
     iterator->var = g->group->var;
     map_put(&d->iterator_of, iterator->var, iterator);
     iterator->range = interval_between(d, form_of_value(d, operation(d, low, OP_SHR, shift)),
