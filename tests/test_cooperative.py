@@ -72,3 +72,9 @@ def test_refused_where_blocks_cannot_wait(cudac2c, tmp_path, target):
     result = cudac2c("a.cu", "--target", target)
     assert result.returncode == 1, str(result)
     assert "a.cu:9:" in result.stderr and "split the kernel in two" in result.stderr, str(result)
+
+
+def test_report_counts_both_phases(cudac2c, tmp_path):
+    (tmp_path / "a.cu").write_text(PROGRAM)
+    report = succeeds(cudac2c("report", "a.cu")).stdout
+    assert "compute2" in report, report

@@ -22,6 +22,8 @@ static const void *argument_bytes(const Module *module, const Kernel *kernel,
         return scenario->grid;
     if (parameter == module->launch.shared_bytes)
         return &kernel->bound.shared_bytes;
+    if (parameter == module->launch.cooperative)
+        return &parameter->binding->integer.value;
     if (parameter == module->launch.block)
         return scenario->block;
     return type_is_integer(parameter->type) ? given_argument(scenario, parameter->name) : NULL;

@@ -264,6 +264,7 @@ Phases add_phases(const Builder *b, Kernel *kernel, const PassOptions *options, 
         b, binary_expr(b, OP_LOGICAL_AND, all_wait, var_expr(b, b->module->launch.cooperative)));
     phases->loop.name = "phases";
     phases->loop.test_last = true;
+    phases->loop.hints.usual_trips = r.barriers + 1;
     Builder phase = builder_into(b, &phases->body), step = builder_into(b, &phases->loop.step);
     add_assign(&phase, some_wait, no);
     add_assign(&step, has_begun, yes);

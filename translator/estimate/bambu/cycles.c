@@ -15,6 +15,7 @@ static void set_arguments(Machine *machine) {
     value_in(machine, module->launch.block)->axes = block;
     value_in(machine, module->launch.grid)->axes = scenario->grid;
     *value_in(machine, module->launch.shared_bytes) = (Value){true, kernel->bound.shared_bytes};
+    *value_in(machine, module->launch.cooperative) = (Value){true, 1};
     FOR_EACH(Var, parameter, kernel->entry->parameters)
         for (size_t j = 0; j < scenario->arguments.count; j++)
             if (type_is_integer(parameter->type) &&

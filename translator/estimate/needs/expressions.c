@@ -158,7 +158,7 @@ static Traced trace_aggregate(Tracer *tracer, const Expr *expr) {
 
 static Traced trace_builtin(Tracer *tracer, const Expr *call, const Traced *arguments) {
     const Builtin *builtin = call->call.builtin;
-    if ((builtin->effects & EFFECTS_ATOMIC) == EFFECTS_ATOMIC) {
+    if (builtin->effects == EFFECTS_ATOMIC) {
         reach_bytes(tracer, arguments[0], call->type->size, false);
         reach_bytes(tracer, arguments[0], call->type->size, true);
     } else if ((builtin->op == BUILTIN_MEMCPY || builtin->op == BUILTIN_MEMSET) &&
