@@ -58,7 +58,9 @@ static int measure(int side, float wanted, Launches launches) {
 }
 
 int main(int argc, char **argv) {
-    const char *name = argc > 1 ? argv[1] : "stencil";
+    if (argc != 2)
+        return puts("name stencil, product or tiled_product"), 2;
+    const char *name = argv[1];
     if (strcmp(name, "stencil") == 0)
         return measure(SIDE, 1, [](dim3 grid, dim3 block, float *a, float *b, float *) {
             for (int step = 0; step < STEPS; step++)
