@@ -47,7 +47,7 @@ SIMULATED = {
     "replicas": ["bins_on_both_sides", "counts_what_it_looks_up"],
     "tables": ["weighs", "takes_a_column", "updates_either"],
     "marks": ["keeps_large", "trims_halo", "advances_frontier"],
-    "caches": ["repeats", "evicts"],
+    "caches": ["repeats", "fetches"],
     "open_blocks": ["descends"],
     "chains": ["stops_at_a_mismatch"],
 }
@@ -185,7 +185,6 @@ def test_only_loads_with_near_neighbours_get_a_cache(cudac2c, tmp_path):
     assert cached == {
         ("copies_segments", "in"),
         ("repeats", "pattern"),
-        ("evicts", "in"),
         ("fetches", "texture_texture_data"),
     }
 

@@ -15,7 +15,7 @@ __global__ void repeats(const short *pattern, int *out, int period, int n) {
     if (i < n)
         out[i] = pattern[(3 * i + 1) % period];
 }
-// Its two loads are a cache's length apart, so each evicts the other's line.
+// Its two loads are a cache's length apart, so each would evict the other's line.
 __global__ void evicts(const int *starts, const int *in, int *out, int n) {
     int i = GLOBAL_X, at = starts[0] + i;
     if (i < n)

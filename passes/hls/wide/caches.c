@@ -16,7 +16,7 @@ enum { LINE_BYTES = 64, LEAST_BEATS = 2, LINES = 32, TEXTURE_LINES = 128, MAX_EL
 
 /* A value's spacing is how far apart it usually is in neighbouring threads: 0, or a power of two.
  * The analysis joins them with |, so the highest bit counts. This decides only speed. */
-enum { NEAR = 4, FAR = 1 << 8 };
+enum { FAR = 1 << 8, NEAR_BYTES = 16 };
 
 static unsigned scaled(unsigned spacing, int64_t factor) {
     for (uint64_t reach = 1; reach < (uint64_t)llabs(factor) && spacing && spacing < FAR;
@@ -71,19 +71,42 @@ static unsigned spacing_of_statement(Variance *v, const Place *place, void *cont
 static bool is_near(const Variance *v, Expr *lvalue) {
     for (; lvalue->kind == EXPR_INDEX || lvalue->kind == EXPR_MEMBER;
          lvalue = expr_operand(lvalue, 0))
-        if (lvalue->kind == EXPR_INDEX && spacing_of(v, lvalue->index.index) >= 2 * NEAR)
+        if (lvalue->kind == EXPR_INDEX &&
+            spacing_of(v, lvalue->index.index) / 2 * 2 * lvalue->type->size >= 2 * NEAR_BYTES)
             return false;
     return true;
 }
 
-static bool has_locality(const Design *d, const Variance *v, const Var *memory) {
+/* Runs of loads that are far apart may fall on the same lines, and evict each other at each load.
+ */
+static bool is_one_run(const Design *d, const Port *port) {
+    FOR_EACH(Access, access, port->accesses) {
+        int64_t apart;
+        if (!constant_distance(&d->b, access->index, port->accesses.at[0]->index, &apart) ||
+            llabs((int32_t)apart) * access->element->type->size > LINES * LINE_BYTES / 4)
+            return false;
+        for (const Scope *scope = access->scope; scope; scope = scope->outer) {
+            const Loop *loop = scope->loop;
+            if (loop && (loop->iterator
+                             ? loop->iterator->kind == ITERATOR_SHORT &&
+                                   expr_mentions(access->index, loop->iterator->var) &&
+                                   !affine_steps_by_one(&d->b, access->index, loop->iterator->var)
+                             : loop->stmt->loop.hints.unroll == UNROLL_FULLY))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool has_locality(const Design *d, const Variance *v, const Port *port) {
+    const Var *memory = port->memory;
     if (is_texture_port(memory))
         return true;
     FOR_EACH(Place, place, v->flow->places)
         FOR_EACH(Expr, access, own_accesses(arena_of(d), place->stmt))
             if (access_root(access) == memory && !is_near(v, access))
                 return false;
-    return true;
+    return is_one_run(d, port);
 }
 
 /* The pragma counts a line in elements, and bursts cannot share its port. */
@@ -107,7 +130,7 @@ void find_cached_ports(Design *d) {
             spacings =
                 classify_variance_by(d->b.module, d->kernel, flow, spacing_of_statement, NULL);
         }
-        port->is_cached = has_locality(d, spacings, port->memory);
+        port->is_cached = has_locality(d, spacings, port);
     }
     if (flow)
         flow_destroy(flow);

@@ -132,6 +132,7 @@ static Demand joint_demand(const Design *d, size_t first, Var *array, unsigned *
 }
 
 static Area design_area(const Chooser *c) {
+    enum { MARKED_TRANSFERS = 3 }; /* it is cleared, searched, and written in one of two ways */
     const Design *d = c->d;
     Area area = {2000, 8};
     for (size_t i = 0; i < d->ports.count; i++)
@@ -141,9 +142,10 @@ static Area design_area(const Chooser *c) {
     for (size_t i = 0; i < d->tiles.count; i++) {
         double width = port_of_tile(d, d->tiles.at[i])->width;
         double bits = 8.0 * (double)d->tiles.at[i]->memory->type->element->size;
-        add_area(
-            &area, (Area){600 + width * (bits * width / 3 + 20), d->tiles.at[i]->rank > 1 ? 5 : 0},
-            d->tiles.at[i]->is_marked ? 2 : fmax(1, (double)d->tiles.at[i]->stored_cases.count));
+        add_area(&area,
+                 (Area){600 + width * (bits * width / 3 + 20), d->tiles.at[i]->rank > 1 ? 5 : 0},
+                 d->tiles.at[i]->is_marked ? MARKED_TRANSFERS
+                                           : fmax(1, (double)d->tiles.at[i]->stored_cases.count));
     }
     for (size_t i = 0; i < c->d->phases.count; i++) {
         const Gang *gang = &c->d->phases.at[i]->gang;

@@ -207,6 +207,12 @@ static Design *try_tiles(Module *module, Kernel *kernel, const PassOptions *opti
     return last;
 }
 
+/* A design that is nearly as large as the device would pay for marks with half its lanes. */
+static bool would_crowd(const Design *best, Way way) {
+    static const double NEARLY_FULL = 0.75;
+    return way == WAY_MARKS_STORES && best && best->fullness > NEARLY_FULL;
+}
+
 /* Gives the cheapest variant, or one with an obstacle if they all have. */
 static Design *choose_design(Module *module, Kernel *kernel, const PassOptions *options) {
     Reshaped source = reshape_kernel(module, kernel, options);
@@ -214,7 +220,7 @@ static Design *choose_design(Module *module, Kernel *kernel, const PassOptions *
     Design *first = try_tiles(module, kernel, options, source, (Variant){0}, &best);
     for (unsigned way = 1; way <= first->open_ways; way *= 2) {
         Variant variant = {way | (best.design ? best.design->variant.ways : 0)};
-        if (first->open_ways & way)
+        if (first->open_ways & way && !would_crowd(best.design, way))
             try_tiles(module, kernel, options, source, variant, &best);
     }
     return best.design ? best.design : first;
