@@ -1,4 +1,5 @@
-// With no #include, host code has C++'s overloads of the math functions, and their types choose kernels.
+// With no #include, host code has C++'s overloads of the math functions, and their types choose
+// kernels.
 template <class T>
 __global__ void record(double *out, T value) {
     *out = value + 100 * sizeof(T);

@@ -38,8 +38,9 @@ CUDAC2C_ON_HOST(scalbn, (T x, int exponent), x, exponent)
 #undef CUDAC2C_ON_HOST
 
 template <class T>
-__host__ constexpr CUDAC2C_IF(__is_floating_point(T) || __is_same(T, long) || __is_same(T, long long), T)
-    abs(T x) {
+__host__ constexpr CUDAC2C_IF(__is_floating_point(T) || __is_same(T, long) ||
+                                  __is_same(T, long long),
+                              T) abs(T x) {
     return x > 0 ? x : 0 - x;
 }
 #endif
