@@ -284,7 +284,8 @@ def test_code_reads_as_it_was_written(translate):
     for phrase in (
         "enum { TAPS = 5 };",
         "taps: for (int32_t tap = 0; tap < TAPS; tap++) {",
-        "total->sum += weigh(in[tap], tap);",
+        "total_sum += weigh(in[tap], tap);",
+        "total->sum = total_sum;",
         "total->count += 1u;",
         "x *= 0.1f;",
         "else if (",
